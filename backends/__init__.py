@@ -1,0 +1,1 @@
+"""IR to something else: LLVM text, machine code, or `.proc`."""

@@ -1,0 +1,119 @@
+"""How LLVM's text spells names, types and constants."""
+
+import re
+import struct
+from collections.abc import Sequence
+from typing import Any, cast
+
+from xdsl.dialects import llvm
+from xdsl.dialects.builtin import (
+    BFloat16Type,
+    BytesAttr,
+    DenseIntOrFPElementsAttr,
+    Float16Type,
+    Float32Type,
+    Float64Type,
+    FloatAttr,
+    IntAttr,
+    IntegerAttr,
+    IntegerType,
+    StringAttr,
+)
+from xdsl.ir import Attribute, Operation
+
+from ..semantics.constants import wrap
+
+_FLOATS: dict[type[Attribute], str] = {
+    Float16Type: "half",
+    BFloat16Type: "bfloat",
+    Float32Type: "float",
+    Float64Type: "double",
+}
+
+
+class Inexpressible(Exception):
+    """Raised with the reason. The emitter adds the op."""
+
+
+def quoted(data: bytes) -> str:
+    return '"' + "".join(chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:02X}" for b in data) + '"'
+
+
+def symbol(name: str) -> str:
+    if not name or "\0" in name:
+        raise Inexpressible("a symbol's name cannot be empty or hold a NUL")
+    return "@" + (name if re.fullmatch(r"[A-Za-z$._][A-Za-z$._0-9]*", name) else quoted(name.encode()))
+
+
+def type_name(of: Attribute) -> str:
+    if type(of) is IntegerType:
+        return f"i{cast(IntegerType, of).bitwidth}"
+    if type(of) in _FLOATS:
+        return _FLOATS[type(of)]
+    match of:
+        case llvm.LLVMPointerType(addr_space=IntAttr(data=space)) if space:
+            return f"ptr addrspace({space})"
+        case llvm.LLVMPointerType():
+            return "ptr"
+        case llvm.LLVMVoidType():
+            return "void"
+        case llvm.LLVMArrayType():
+            return f"[{of.size.data} x {type_name(of.type)}]"
+        case llvm.LLVMStructType():
+            return "{" + ", ".join(map(type_name, of.types)) + "}"
+        case llvm.LLVMFunctionType():
+            return f"{type_name(of.output)} ({', '.join([*map(type_name, of.inputs), *['...'] * of.is_variadic])})"
+        case _:
+            raise Inexpressible(f"the type {of} is not supported")
+
+
+def constant(value: Attribute, of: Attribute) -> str:
+    if isinstance(value, StringAttr | BytesAttr):
+        return "c" + quoted(value.data.encode() if isinstance(value.data, str) else value.data)
+    if isinstance(value, IntegerAttr | FloatAttr):
+        return _number(cast(Any, value).value.data, of)
+    if isinstance(value, DenseIntOrFPElementsAttr):
+        dense = cast(DenseIntOrFPElementsAttr[Any], value)
+        return (
+            _array(cast(Sequence[float], dense.get_values()), of)
+            if any(dense.data.data)
+            else "zeroinitializer"
+        )
+    raise Inexpressible(f"the constant {value} is not supported")
+
+
+def _array(values: Sequence[float], of: Attribute) -> str:
+    if not isinstance(of, llvm.LLVMArrayType):
+        if len(values) != 1:
+            raise Inexpressible("the value does not have the size of its type")
+        return _number(values[0], of)
+    step, element = len(values) // max(of.size.data, 1), type_name(of.type)
+    if step * of.size.data != len(values):
+        raise Inexpressible("the value does not have the size of its type")
+    return (
+        "["
+        + ", ".join(
+            f"{element} {_array(values[at : at + step], of.type)}" for at in range(0, len(values), step)
+        )
+        + "]"
+    )
+
+
+def _number(value: float, of: Attribute) -> str:
+    if isinstance(value, int) and isinstance(of, IntegerType):
+        return ("false", "true")[value & 1] if of.bitwidth == 1 else str(wrap(value, of.bitwidth))
+    if isinstance(value, float) and isinstance(of, Float16Type | BFloat16Type):
+        return ("0xH" if isinstance(of, Float16Type) else "0xR") + of.pack([value])[::-1].hex().upper()
+    if isinstance(value, float) and isinstance(of, Float32Type | Float64Type):
+        return "0x" + struct.pack(">d", FloatAttr(value, of).value.data).hex().upper()
+    raise Inexpressible(f"{value} is not a constant of type {of}")
+
+
+def inline_value(op: Operation) -> str | None:
+    """The text of an op that LLVM has as a constant and not as an instruction."""
+    cls = type(op)
+    if cls is llvm.ConstantOp:
+        return constant(op.properties["value"], op.result_types[0])
+    if cls is llvm.AddressOfOp:
+        return symbol(cast(llvm.AddressOfOp, op).global_name.string_value())
+    return "zeroinitializer" if cls is llvm.ZeroOp else "undef" if cls is llvm.UndefOp else None

@@ -1,0 +1,96 @@
+"""What a client writes to state an analysis: a lattice, and how facts pass ops and edges."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+
+from ..semantics import Edge, Model
+from .lattice import Lattice
+from .view import View
+
+F = TypeVar("F")
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+Kind: TypeAlias = type[Operation] | type[Model] | type[Block] | type[BlockArgument[Any]]
+"""What a handler is for: an op class, a model class, the start of a block, or a block's argument."""
+
+
+def _marker(hook: str) -> Callable[..., Callable[[_Method], _Method]]:
+    def decorator(*kinds: Kind) -> Callable[[_Method], _Method]:
+        check_kinds(kinds)
+
+        def mark(method: _Method) -> _Method:
+            vars(method).setdefault("handles", []).extend((hook, kind) for kind in kinds)
+            return method
+
+        return mark
+
+    return decorator
+
+
+def check_kinds(kinds: tuple[object, ...]) -> None:
+    bases = (Operation, Model, Block, BlockArgument)
+    if not kinds or not all(isinstance(kind, type) and issubclass(kind, bases) for kind in kinds):
+        raise TypeError("expected op classes, model classes, Block or BlockArgument, as in @rewrite(Compute)")
+
+
+def transfers(*kinds: Kind) -> Callable[[_Method], _Method]:
+    """Use this method in place of `transfer` for these kinds. Other ops then cost nothing."""
+    return _marker("transfer")(*kinds)
+
+
+def edges_from(*kinds: Kind) -> Callable[[_Method], _Method]:
+    """Use this method in place of `edge` for the edges of these kinds of terminator."""
+    return _marker("edge")(*kinds)
+
+
+def evaluates(*kinds: Kind) -> Callable[[_Method], _Method]:
+    """Use this method in place of `evaluate` for these kinds."""
+    return _marker("evaluate")(*kinds)
+
+
+class Analysis(ABC, Generic[F]):
+    """The part that both directions share. Each hook leaves the fact alone unless you override it."""
+
+    lattice: Lattice[F]
+    ir: View
+    """The program as the solver now guesses it. Ask this, not `.owner` or `.uses`."""
+
+    def transfer(self, op: Any, fact: F, /) -> F:
+        """The fact on the far side of `op`: after it going forward, before it going backward."""
+        return fact
+
+    def edge(self, edge: Edge, fact: F, /) -> F:
+        """The fact at the far end of one edge of a terminator."""
+        return fact
+
+    def substitute(self, old: SSAValue, new: SSAValue, fact: F, /) -> F:
+        """The fact on the far side of `old = new`, where a rewrite has replaced one value by another.
+
+        Only an analysis whose facts mention the results of ops needs this.
+        """
+        return fact
+
+
+class Forward(Analysis[F]):
+    """Facts flow along edges from the entry. A block that no fact reaches is never visited."""
+
+    values: Lattice[Any] | None = None
+    """The lattice of what holds of an SSA value everywhere, if you track that. None means nothing is known."""
+
+    @abstractmethod
+    def start(self) -> F:
+        """The fact on entry to a function."""
+
+    def evaluate(self, op: Any, fact: F, /) -> Any:
+        """What holds of the result of `op`, or a sequence if it has several. `ir.fact_of` gives it back."""
+        return None
+
+    def passed(self, value: SSAValue, fact: F, /) -> Any:
+        """What holds of `value` where an edge passes it to a block's argument."""
+        return self.ir.fact_of(value)
+
+
+class Backward(Analysis[F]):
+    """Facts flow against edges, starting from the lattice's bottom. Every block is visited."""

@@ -1,0 +1,152 @@
+"""The solver going backward: a block pulls a fact from each of its edges.
+
+It also tracks which values are used. That starts from none, so a cycle that only feeds itself is dead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+
+from ..semantics import Edge, Terminator, model_of, raw
+from .errors import DataflowError
+from .flow import UNREACHED, BlockState, Flow, Node, Step, describe, queue, results_of
+from .rewrite import Goto
+from .solver import Solver
+
+
+class BackwardSolver(Solver):
+    is_backward = True
+
+    def run(self, exit: Any, outside: Mapping[Block, Any]) -> None:
+        if (bottom := self.analysis.lattice.bottom) is None:
+            raise ValueError(f"{type(self.analysis).__name__} runs backward, so its lattice needs a bottom")
+        self.bottom = bottom()
+        for label, fact in outside.items():
+            if self.lifter.state(label).rank >= 0:
+                raise ValueError(f"{describe(label)} is in the graph, so its fact cannot come from outside")
+            self.lifter.state(label).fact = fact
+        if self.graph.region is None:
+            self.mark_used_outside()
+        self.flow.exit_fact = exit
+        self.start(self.flow)
+        self.settle(self.flow)
+
+    def mark_used_outside(self) -> None:
+        ours = {id(inner) for op in self.graph.walk() for inner in op.walk()}
+        values = [
+            *(result for op in self.graph.walk() for result in op.results),
+            *(argument for label in self.graph.labels for argument in label.args),
+        ]
+        self.ir.mark_used([value for value in values if not ours.issuperset(map(id, raw.users(value)))])
+        self.ir.mark_used(self.graph.results or ())
+
+    def start(self, flow: Flow) -> None:
+        """Queue every block."""
+        for block in flow.blocks:
+            block.is_queued = True
+            for target in block.targets:
+                self.subscribe(block, target)
+        flow.worklist[:] = range(len(flow.blocks))
+
+    def subscribe(self, block: BlockState, target: BlockState) -> None:
+        target.predecessors.append(block)
+        if block.flow is not target.flow:
+            block, _ = self.leave_replacements(block, target, UNREACHED)
+        if block.rank <= target.rank:
+            target.is_head = True
+        elif target.rank < 0 and target.fact is UNREACHED:
+            message = (
+                f"no fact is given for {describe(target.label)}, which the graph jumps to and does not define"
+            )
+            raise DataflowError(message, block.terminator, block.flow)
+
+    def visit(self, block: BlockState) -> None:
+        steps = block.steps
+        if steps is None:
+            steps = block.steps = self.reversed_steps(block)
+        if block.terminator is None:
+            fact = block.flow.exit_fact
+        else:
+            fact = self.gather(block, block.targets, block.edges if block.edge_transfer else None)
+        fact = self.run_steps(block, steps, fact)
+        old = block.fact
+        if block.is_head and old is not UNREACHED:
+            fact = self.join(old, fact)
+            if self.widen is not None:
+                fact = self.widen(old, fact)
+        has_changed = fact is not old and (old is UNREACHED or fact != old)
+        if block.label is not None and raw.arguments(block.label):
+            dropped = frozenset(node.index for node, _ in block.drafts if type(node) is BlockArgument)
+            has_changed = has_changed or dropped != block.dropped
+            block.dropped = dropped
+        if has_changed:
+            block.fact = fact
+            for predecessor in block.predecessors:
+                if not predecessor.is_queued:
+                    queue(predecessor)
+
+    def reversed_steps(self, block: BlockState) -> list[Step]:
+        steps = self.lifter.steps(block)
+        if block.edges is not None and block.terminator is not None:
+            model = model_of(block.terminator)
+            if isinstance(model, Terminator):
+                # An edge's argument is used only if the target keeps the matching argument.
+                op, rewrite, transfer, _ = steps.pop()
+                steps += [(op, None, self.use_edge_arguments, ()), (op, rewrite, transfer, model.inputs(op))]
+        steps.reverse()
+        return steps
+
+    def gather(self, block: BlockState, targets: Sequence[BlockState], edges: Sequence[Edge] | None) -> Any:
+        joined = UNREACHED
+        for index, target in enumerate(targets):
+            fact = target.fact
+            if fact is UNREACHED:
+                continue
+            if block.flow is not target.flow:
+                _, fact = self.leave_replacements(block, target, fact)
+            if edges is not None and block.edge_transfer is not None:
+                fact = block.edge_transfer(self.analysis, edges[index], fact)
+            joined = fact if joined is UNREACHED else self.join(joined, fact)
+        return self.bottom if joined is UNREACHED else joined
+
+    def use_edge_arguments(self, analysis: object, op: Operation, fact: Any) -> Any:
+        block = self.ir.block
+        if not block.drafts:
+            for target, edge in zip(block.targets, block.edges or ()):
+                self.use_arguments(target, edge.arguments or ())
+        return fact
+
+    def use_arguments(self, target: BlockState, arguments: Sequence[SSAValue]) -> None:
+        if (dropped := target.dropped) is not None:
+            self.ir.mark_used([value for index, value in enumerate(arguments) if index not in dropped])
+
+    def follow_goto(self, block: BlockState, goto: Goto, fact: Any) -> Any:
+        target = self.lifter.state(goto.target)
+        if target not in block.targets and target not in block.out:
+            block.out = (*block.out, target)
+            self.subscribe(block, target)
+        self.use_arguments(target, goto.arguments)
+        return self.gather(block, (target,), None)
+
+    def follow_flow(self, block: BlockState, flow: Flow, fact: Any) -> Any:
+        assert flow.first is not None and flow.node is not None
+        flow.is_running = True
+        if flow.first.visits == 0:
+            self.start(flow)
+        after = self.follow_values(flow.node, flow.results, fact)
+        if flow.open_exit is not None:
+            flow.exit_fact = after
+            queue(flow.open_exit)
+        self.settle(flow)
+        return flow.first.fact
+
+    def follow_values(self, node: Node, values: Sequence[Any], fact: Any) -> Any:
+        for result, value in zip(results_of(node), values):
+            if isinstance(value, SSAValue):
+                if self.ir.is_used(result):
+                    self.ir.mark_used((value,))
+                fact = self.analysis.substitute(result, value, fact)
+        return fact

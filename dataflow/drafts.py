@@ -1,0 +1,219 @@
+"""Checks what a rewrite returns, and makes a draft of it.
+
+A draft is `EMPTY`, a `Constant`, `Values`, a `Goto`, or a `Flow` over a private copy of a graph.
+A light replacement becomes a graph whenever the client has a handler for the ops that it stands for,
+so no client can tell the two apart. A site that gives the same graph again gets the same copy: fresh
+labels, values and variables on each visit would make the facts grow for ever.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any, TypeAlias
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from ..dialects.shapes import C, O, shape_name
+from ..semantics import Const, Terminator, raw
+from ..semantics.constants import fit
+from ..semantics.models import MODELS
+from ..semantics.variables import accesses_whole, cell_type
+from .analysis import Analysis
+from .dispatch import Continued, overrides, plans_for
+from .errors import DataflowError
+from .flow import BlockState, Flow, Node, describe, results_of
+from .graph import EMPTY, BasicBlock, Graph, ShapeError
+from .lift import Lifter, starts_block
+from .rewrite import Constant, Goto, Rewrite, Values
+from .speculation import Recorder, copy, fingerprint, hide_outside_uses
+from .view import Guess
+
+MAX_DEPTH = 100
+"""Replacements nested deeper than this are taken for a rewrite that feeds itself."""
+
+Draft: TypeAlias = Graph[O, O] | Constant | Values | Goto | Flow
+
+
+class Drafter:
+    def __init__(
+        self, client: str, analysis: type[Analysis[Any]], ir: Guess, lifter: Lifter, recorder: Recorder
+    ):
+        self.client, self.analysis, self.ir, self.lifter, self.recorder = (
+            client,
+            analysis,
+            ir,
+            lifter,
+            recorder,
+        )
+        self.flows: dict[Hashable, Flow] = {}
+        self.substitutes = overrides(analysis, "substitute")
+        self.sees_constants = self._sees(ir.build.constant_op, None)
+
+    def draft(self, block: BlockState, node: Node, replacement: Any) -> Draft:
+        kind = type(replacement)
+        if kind is Constant and not self.sees_constants and node is not block.terminator:
+            results = results_of(node)
+            if len(results) == 1:
+                (result,) = results
+                constant = self._fit(block, node, replacement.value, result)
+                return replacement if constant is replacement.value else Constant(constant)
+        replacement, then = replacement if kind is Continued else (replacement, None)
+        self._check_shape(block, node, replacement)
+        match replacement:
+            case Constant():
+                return self._values(block, node, (replacement.value,), then)
+            case Values():
+                return self._values(block, node, replacement.values, then)
+            case Goto():
+                return self._goto(block, node, replacement, then)
+            case _:
+                return EMPTY if replacement is EMPTY else self._graph(block, node, replacement, then)
+
+    def _sees(self, op_class: type[Operation], then: Rewrite[Any] | None) -> bool:
+        return self.substitutes or plans_for(self.analysis, then).sees(op_class)
+
+    def _check_shape(self, block: BlockState, node: Node, replacement: Any) -> None:
+        wanted = (O, C) if node is block.terminator else (O, O)
+        if node is block.label or starts_block(block, node):
+            wanted = (C, O)
+        if isinstance(replacement, Constant | Values | Goto):
+            given = (O, C) if type(replacement) is Goto else (O, O)
+        elif isinstance(replacement, Graph):
+            given = replacement.shape
+        else:
+            cause = f"a {type(replacement).__name__}, not by a Graph, Constant, Values or Goto"
+            raise self._error(block, node, f"by {cause}")
+        if given != wanted:
+            raise ShapeError(
+                f"{self.client} replaces {describe(node)}, which is {shape_name(wanted)}, "
+                f"by a graph that is {shape_name(given)}"
+            )
+
+    def _fit(self, block: BlockState, node: Node, value: Const | float, result: SSAValue) -> Const:
+        constant = fit(value, raw.type_of(result))
+        if constant is None:
+            raise self._error(block, node, f"by {value!r}, which is not a constant of type {result.type}")
+        return constant
+
+    def _check_types(
+        self, block: BlockState, node: Node, given: Sequence[Any], wanted: Sequence[SSAValue]
+    ) -> None:
+        if len(given) != len(wanted):
+            raise self._error(block, node, f"with {len(given)} values where {len(wanted)} are needed")
+        for value, place in zip(given, wanted):
+            if isinstance(value, SSAValue) and value.type != place.type:  # pyright: ignore
+                raise self._error(
+                    block, node, f"with a value of type {value.type} where {place.type} is needed"
+                )  # pyright: ignore
+            if value is place and place in results_of(node):
+                raise self._error(block, node, "by its own result")
+
+    def _values(
+        self, block: BlockState, node: Node, given: Sequence[Any], then: Rewrite[Any] | None
+    ) -> Draft:
+        results, build = results_of(node), self.ir.build
+        self._check_types(block, node, given, results)
+        values: list[Any] = [
+            value if isinstance(value, SSAValue) else self._fit(block, node, value, result)
+            for value, result in zip(given, results)
+        ]
+        constants = {index: value for index, value in enumerate(values) if not isinstance(value, SSAValue)}
+        if not (constants and self._sees(build.constant_op, then)):
+            return Constant(values[0]) if len(values) == len(constants) == 1 else Values(*values)
+        key = id(node), then, tuple(values)
+        if key not in self.flows:
+            ops = [build.constant(value, results[index].type) for index, value in constants.items()]
+            for index, op in zip(constants, ops):
+                values[index] = op.results[0]
+            self.flows[key] = self._graph(block, node, Graph.middle(*ops).giving(*values), then)
+        return self.flows[key]
+
+    def _goto(self, block: BlockState, node: Node, goto: Goto, then: Rewrite[Any] | None) -> Draft:
+        if goto.arguments or raw.arguments(goto.target):
+            self._check_types(block, node, goto.arguments, raw.arguments(goto.target))
+        self._check_target(block, node, goto.target)
+        if not self._sees(self.ir.build.jump_op, then):
+            return goto
+        key = id(node), then, id(goto.target), tuple(goto.arguments)
+        if key not in self.flows:
+            jump = self.ir.build.jump(goto.target, goto.arguments)
+            self.flows[key] = self._graph(block, node, Graph.last(jump), then)
+        return self.flows[key]
+
+    def _check_target(self, block: BlockState, node: Node, label: Block) -> None:
+        if id(label) not in self.lifter.states and self.lifter.graph.region is not None:
+            raise self._error(block, node, f"by a jump to {describe(label)}, which is not in the graph")
+
+    def _graph(
+        self, block: BlockState, node: Node, graph: Graph[Any, Any], then: Rewrite[Any] | None
+    ) -> Flow:
+        self.recorder.release()
+        results = _results(graph) if results_of(node) else ()
+        if graph.shape[0] is C:
+            first, *rest = graph.blocks
+            if first.label is not block.label:
+                raise self._error(block, node, "by a graph that does not start with that block's own label")
+            opened: Graph[O, Any] = BasicBlock(None, first.ops, first.terminator is not None)
+            graph = Graph((O, O), (opened, *rest))
+        key = id(node), then, fingerprint(graph, results)
+        if key not in self.flows:
+            self.flows[key] = self._adopt(block, node, graph, results, then)
+        return self.flows[key]
+
+    def _adopt(
+        self,
+        block: BlockState,
+        node: Node,
+        graph: Graph[Any, Any],
+        results: Sequence[SSAValue],
+        then: Rewrite[Any] | None,
+    ) -> Flow:
+        flow = Flow(plans_for(self.analysis, then), block, node)
+        if flow.depth > MAX_DEPTH:
+            raise self._error(
+                block, node, f"by what it rewrites again, {MAX_DEPTH} times over: it feeds itself"
+            )
+        for label in graph.outside_labels:
+            self._check_target(block, node, label)
+        blocks, flow.results = copy(graph, results, flow.region)
+        ops = list(flow.region.walk())
+        flow.hidden_uses = hide_outside_uses(flow.region, ops)
+        self.recorder.built.clear()
+        if flow.results:
+            self._check_types(block, node, flow.results, results_of(node))
+        for used, use in flow.hidden_uses:
+            self._check_use(block, node, flow, used, use.operation)
+        self.lifter.add_blocks(flow, blocks)
+        labels = [block.label for block in blocks if block.label is not None]
+        nodes = (*ops, *labels, *(argument for label in labels for argument in label.args))
+        flow.positions = {id(inner): position for position, inner in enumerate(nodes)}
+        return flow
+
+    def _check_use(
+        self, block: BlockState, node: Node, flow: Flow, used: SSAValue | Block, op: Operation
+    ) -> None:
+        """Check an op of a replacement against what the solver has assumed of the IR round it."""
+        if isinstance(used, Block):
+            if used.args and not isinstance(MODELS[type(op)], Terminator):
+                raise self._error(block, node, f"by '{op.name}', which passes arguments and has no model")
+        elif any(used is result for result in results_of(node)):
+            raise self._error(block, node, "by a graph that uses its result")
+        elif self.ir.is_variable(used):
+            element = cell_type(used)
+            if (
+                element is None
+                or op.parent_region() is not flow.region
+                or not accesses_whole(op, used, element)
+            ):
+                raise self._error(block, node, f"by '{op.name}', which lets the address of a variable escape")
+            self.ir.add_access(op, used)
+
+    def _error(self, block: BlockState, node: Node, how: str) -> DataflowError:
+        return DataflowError(f"{self.client} replaces {describe(node)} {how}", node, block.flow)
+
+
+def _results(graph: Graph[Any, Any]) -> Sequence[SSAValue]:
+    if graph.results is not None:
+        return graph.results
+    last = graph.blocks[-1]
+    return tuple(last.ops[-1].results) if last.ops else () if last.label is None else last.label.args

@@ -1,0 +1,142 @@
+"""An immutable map whose versions share the parts in which they agree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from .numbering import K, Numbering
+
+V = TypeVar("V")
+
+# A node holds the numbers below _OWN itself. It hands each other number, less its last digit, to the
+# child for that digit. No child is empty, so equal maps are equal tuples.
+_Node: TypeAlias = tuple[dict[int, Any], dict[int, "_Node"]]
+_OWN, _DIGIT_BITS, _DIGIT = 64, 5, 31
+_EMPTY: _Node = ({}, {})
+
+
+class SharedMap(Generic[K, V]):
+    """A map from hashable keys to values other than None. Derive all maps of an analysis from one.
+
+    An update copies one short path, and a join or a comparison skips the parts that are shared.
+    """
+
+    __slots__ = ("_numbering", "_root")
+
+    def __init__(self, items: Iterable[tuple[K, V]] = ()):
+        self._numbering: Numbering[K] = Numbering()
+        self._root = self._root_of(items)
+
+    def get(self, key: K) -> V | None:
+        numbering = self._numbering
+        number = numbering.by_id.get(id(key))
+        if number is None and (not numbering.by_key or (number := numbering.by_key.get(key)) is None):
+            return None
+        own, children = self._root
+        while number >= _OWN:
+            own, children = children.get(number & _DIGIT, _EMPTY)
+            number >>= _DIGIT_BITS
+        return own.get(number)
+
+    def set(self, key: K, value: V | None) -> SharedMap[K, V]:
+        """This map with `value` at `key`, or without `key` if `value` is None."""
+        number = self._numbering.by_id.get(id(key))
+        root = _set(self._root, self._numbering.number(key) if number is None else number, value)
+        return self if root is self._root else self._with(root)
+
+    def common(self, other: SharedMap[K, V]) -> SharedMap[K, V]:
+        """The entries that both maps have, with equal values."""
+        if other is self:
+            return self
+        theirs = other._root if other._numbering is self._numbering else self._root_of(other.items())
+        root = _common(self._root, theirs)
+        return self if root is self._root else self._with(root)
+
+    def items(self) -> Iterator[tuple[K, V]]:
+        """The entries, in the order in which their keys were first met."""
+        keys = self._numbering.keys
+        return ((keys[number], value) for number, value in sorted(_entries(self._root)))
+
+    def _root_of(self, items: Iterable[tuple[K, V]]) -> _Node:
+        root = _EMPTY
+        for key, value in items:
+            root = _set(root, self._numbering.number(key), value)
+        return root
+
+    def _with(self, root: _Node) -> SharedMap[K, V]:
+        result: SharedMap[K, V] = object.__new__(type(self))
+        result._numbering = self._numbering
+        result._root = root
+        return result
+
+    def __contains__(self, key: K) -> bool:
+        return self.get(key) is not None
+
+    def __bool__(self) -> bool:
+        return self._root != _EMPTY
+
+    def __len__(self) -> int:
+        return sum(1 for _ in _entries(self._root))
+
+    def __eq__(self, other: Any) -> bool:
+        if type(other) is not type(self):
+            return False
+        return self._root == (
+            other._root if other._numbering is self._numbering else self._root_of(other.items())
+        )
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.items()))
+
+    def __repr__(self) -> str:
+        return f"SharedMap({list(self.items())})"
+
+
+def _set(node: _Node, number: int, value: Any) -> _Node:
+    own, children = node
+    if number < _OWN:
+        if own.get(number) == value:
+            return node
+        own = own.copy()
+        if value is None:
+            del own[number]
+        else:
+            own[number] = value
+        return own, children
+    digit = number & _DIGIT
+    old = children.get(digit, _EMPTY)
+    new = _set(old, number >> _DIGIT_BITS, value)
+    if new is old:
+        return node
+    children = children.copy()
+    if new[0] or new[1]:
+        children[digit] = new
+    else:
+        del children[digit]
+    return own, children
+
+
+def _common(node: _Node, other: _Node) -> _Node:
+    """`node` itself if nothing is lost."""
+    own, children = node
+    their_own, their_children = other
+    if own is not their_own and not own.items() <= their_own.items():
+        own = {number: value for number, value in own.items() if their_own.get(number) == value}
+    if children is not their_children:
+        for digit, child in node[1].items():
+            theirs = their_children.get(digit, _EMPTY)
+            if child is not theirs and (kept := _common(child, theirs)) is not child:
+                children = children.copy() if children is node[1] else children
+                if kept[0] or kept[1]:
+                    children[digit] = kept
+                else:
+                    del children[digit]
+    return node if own is node[0] and children is node[1] else (own, children)
+
+
+def _entries(node: _Node) -> Iterator[tuple[int, Any]]:
+    yield from node[0].items()
+    for digit, child in node[1].items():
+        for number, value in _entries(child):
+            yield number << _DIGIT_BITS | digit, value

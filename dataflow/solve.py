@@ -1,0 +1,166 @@
+"""Solves a graph in either direction, within the fuel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Mapping
+from typing import Any, Generic, TypeVar
+
+from xdsl.ir import Block, Region
+
+from ..dialects.shapes import C, O, shape_name
+from ..semantics import Function, OpBuilder, model_of, raw
+from ..semantics.models import default_builder
+from .analysis import Backward, Forward
+from .backward import BackwardSolver
+from .commit import Commit
+from .flow import UNREACHED
+from .forward import ForwardSolver
+from .fuel import current_fuel
+from .graph import BasicBlock, E, Graph, ShapeError, X, place
+from .outcome import Outcome
+from .rewrite import Rewrite
+from .speculation import Recorder, recording
+
+F = TypeVar("F")
+
+
+class Solution(Generic[F, E, X]):
+    """The settled facts, and the rewrites that they justify. The IR is untouched until `commit`."""
+
+    def __init__(self, outcome: Outcome, cost: int, may_edit: bool):
+        self._outcome, self._solver = outcome, outcome.solver
+        self._cost, self._may_edit = cost, may_edit
+        self._is_committed = False
+
+    def at(self, label: Block) -> F | None:
+        """The fact at a label, inside the graph or jumped to from it. None if no path reaches it."""
+        block = self._solver.lifter.states.get(id(label))
+        if block is None or block.fact is UNREACHED or not self._outcome.is_reached(block):
+            return None
+        return block.fact
+
+    @property
+    def entry(self) -> F | None:
+        """The fact at the start of the first block."""
+        first = self._solver.flow.first
+        return None if first is None or first.fact is UNREACHED else first.fact
+
+    @property
+    def exit(self) -> F | None:
+        """The fact at the open exit. None if there is no such exit, or no path reaches it."""
+        return self._solver.flow.exit_fact if self._outcome.falls_out else None
+
+    def commit(self) -> Graph[E, X]:
+        """Apply the rewrites, and give the new graph. A graph from a region is edited in that region."""
+        graph: Graph[Any, Any] = self._solver.graph
+        if self._is_committed:
+            raise ValueError("this solution is already committed")
+        if not self._may_edit:
+            return graph
+        self._outcome.check()
+        commit = Commit(self._outcome, place(graph) if graph.region is None else graph.region)
+        self._is_committed = True
+        if (fuel := current_fuel.get()) is not None:
+            fuel.remaining = max(0, fuel.remaining - self._cost)
+        commit.run()
+        if graph.region is not None:
+            return Graph.from_region(graph.region)  # pyright: ignore[reportReturnType]
+        result = _take_graph(commit.region, graph, self._outcome.falls_out)
+        return result if graph.results is None else result.giving(*map(commit.final, graph.results))
+
+
+def _take_graph(region: Region, like: Graph[Any, Any], falls_out: bool) -> Graph[Any, Any]:
+    labels = [region.detach_block(label) for label in raw.blocks_in(region)]
+    if like.shape[1] is O and not falls_out:
+        labels.append(Block())  # The shape needs an exit, though nothing reaches it.
+    blocks: list[Graph[Any, Any]] = []
+    for label in labels:
+        opens_entry, opens_exit = (
+            like.shape[0] is O and not blocks,
+            like.shape[1] is O and label is labels[-1],
+        )
+        blocks.append(BasicBlock(None if opens_entry else label, raw.take_ops(label), not opens_exit))
+    return Graph(like.shape, blocks)
+
+
+def solve_forward(
+    analysis: Forward[F],
+    graph: Graph[E, X],
+    rewrite: Rewrite[F] | None = None,
+    *,
+    entry: F = UNREACHED,
+    entries: Mapping[Block, F] | None = None,
+    build: OpBuilder | None = None,
+) -> Solution[F, E, X]:
+    """Solve from the one `entry` fact of a graph that is open on entry, or else from `entries`."""
+    starts = entries or {}
+    if graph.shape[0] is O and (entry is UNREACHED or starts):
+        raise ShapeError(
+            f"this graph is {shape_name(graph.shape)}, so it takes one `entry` fact and no `entries`"
+        )
+    if graph.shape[0] is C and (entry is not UNREACHED or not starts):
+        raise ShapeError(
+            f"this graph is {shape_name(graph.shape)}, so it takes a fact for each of its `entries`"
+        )
+
+    def attempt(recorder: Recorder, allowed: Collection[Hashable] | None) -> Outcome:
+        solver = ForwardSolver(
+            analysis, graph, list(starts), rewrite, build or _builder(graph), recorder, allowed
+        )
+        return Outcome(solver, solver.run(entry, starts))
+
+    return _within_fuel(attempt, rewrite is not None)
+
+
+def solve_backward(
+    analysis: Backward[F],
+    graph: Graph[E, X],
+    rewrite: Rewrite[F] | None = None,
+    *,
+    exit: F = UNREACHED,
+    outside: Mapping[Block, F] | None = None,
+    build: OpBuilder | None = None,
+) -> Solution[F, E, X]:
+    """Solve from the `exit` fact of a graph that is open on exit, and the facts at labels `outside` it."""
+    if (graph.shape[1] is O) == (exit is UNREACHED):
+        count = "one" if exit is UNREACHED else "no"
+        raise ShapeError(f"this graph is {shape_name(graph.shape)}, so it takes {count} `exit` fact")
+
+    def attempt(recorder: Recorder, allowed: Collection[Hashable] | None) -> Outcome:
+        solver = BackwardSolver(analysis, graph, (), rewrite, build or _builder(graph), recorder, allowed)
+        solver.run(exit, outside or {})
+        return Outcome(solver, ())
+
+    return _within_fuel(attempt, rewrite is not None)
+
+
+def _builder(graph: Graph[Any, Any]) -> OpBuilder:
+    op = next(graph.walk(), None) if graph.region is None else graph.region.parent
+    while op is not None:
+        if isinstance(model := model_of(op), Function):
+            return model.build
+        op = op.parent_op()
+    return default_builder()
+
+
+def _within_fuel(
+    attempt: Callable[[Recorder, Collection[Hashable] | None], Outcome], rewrites: bool
+) -> Solution[Any, Any, Any]:
+    """The final rewrites depend on one another, so to commit only some would be unsound.
+
+    Instead we solve again with only the first sites allowed. The pass pays for all of those, whether
+    they fire or not, so that more fuel never allows fewer sites.
+    """
+    fuel = current_fuel.get() if rewrites else None
+    with recording() as recorder:
+        try:
+            if fuel is not None and fuel.remaining == 0:
+                return Solution(attempt(recorder, ()), 0, may_edit=False)
+            outcome = attempt(recorder, None)
+            sites = [] if fuel is None else list(outcome.sites(outcome.solver.flow))
+            if fuel is not None and len(sites) > fuel.remaining:
+                del sites[fuel.remaining :]
+                outcome = attempt(recorder, set(sites))
+            return Solution(outcome, len(sites), may_edit=True)
+        finally:
+            recorder.release()

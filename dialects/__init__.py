@@ -1,0 +1,1 @@
+"""Op definitions and traits. What the ops mean is in `semantics`."""

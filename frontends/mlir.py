@@ -1,0 +1,49 @@
+"""Reads `.mlir` files with xDSL's parser, and remembers where each op was."""
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+from xdsl.parser import Parser
+from xdsl.utils.exceptions import ParseError
+from xdsl.utils.lexer import Location, Span
+
+from ..semantics import CompileError
+
+
+class MLIRReader(Parser):
+    """xDSL gives an op no location unless the text spells one out, so the places are kept beside the IR."""
+
+    def __init__(self, ctx: Context, text: str, name: str):
+        self._starts: list[tuple[Operation, int]] = []
+        try:
+            super().__init__(ctx, text, name)
+        except ParseError as error:
+            raise _located(error) from None
+
+    def read(self, allow_implicit_module: bool = True) -> ModuleOp:
+        if allow_implicit_module and self.pos >= len(self.lexer.input):
+            return ModuleOp([])
+        try:
+            return self.parse_module(allow_implicit_module)
+        except ParseError as error:
+            raise _located(error) from None
+        except RecursionError:
+            raise CompileError("the nesting is too deep", self._locate(self.pos)) from None
+        except Exception as error:  # Constructors of ops and attributes raise all sorts on bad input.
+            raise CompileError(str(error) or "this is not valid here", self._locate(self.pos)) from error
+
+    def parse_operation(self) -> Operation:
+        start = self.pos
+        op = super().parse_operation()
+        self._starts.append((op, start))
+        return op
+
+    def location_of(self, op: Operation) -> Location | None:
+        return next((self._locate(start) for parsed, start in self._starts if parsed is op), None)
+
+    def _locate(self, position: int) -> Location:
+        return Span(position, position, self.lexer.input).get_location()
+
+
+def _located(error: ParseError) -> CompileError:
+    return CompileError(error.msg, error.span.get_location())

@@ -1,0 +1,15 @@
+"""Source files as text."""
+
+from xdsl.utils.lexer import Location
+
+from ..semantics import CompileError
+
+
+def decode(data: bytes, name: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        lines = error.object[: error.start].split(b"\n")
+        raise CompileError(
+            "the file is not UTF-8 text", Location(name, len(lines), len(lines[-1]) + 1)
+        ) from None

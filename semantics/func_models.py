@@ -1,0 +1,34 @@
+"""Models of `func`, whose bodies get ops of `arith`, `cf` and `memref`."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects import arith, cf, func, memref, ub
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from .builder import OpBuilder
+from .constants import fit
+from .models import Call, Function, Return, register
+
+
+class StandardBuilder(OpBuilder):
+    constant_op = arith.ConstantOp
+    jump_op = cf.BranchOp
+    conditional_op = cf.ConditionalBranchOp
+
+    def variable(self, value_type: Attribute) -> Sequence[Operation]:
+        return [memref.AllocaOp.get(value_type, shape=[])]
+
+    def read(self, variable: SSAValue, value_type: Attribute) -> Operation:
+        return memref.LoadOp.get(variable, [])
+
+    def write(self, variable: SSAValue, value: SSAValue) -> Operation:
+        return memref.StoreOp.get(value, variable, [])
+
+    def undefined(self, value_type: Attribute) -> Operation:
+        # Branching on poison is undefined behaviour, so it is only for what no branch can test.
+        return ub.PoisonOp(value_type) if fit(0, value_type) is None else self.constant(0, value_type)
+
+
+register(Function(StandardBuilder()), func.FuncOp)
+register(Call(), func.CallOp)
+register(Return(), func.ReturnOp)

@@ -1,0 +1,65 @@
+"""Models of `hoopl`."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from xdsl.dialects import arith
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from ..dialects import hoopl
+from .builder import OpBuilder
+from .models import (
+    Compute,
+    Conditional,
+    ConstantOf,
+    Function,
+    Invoke,
+    Jump,
+    Label,
+    Load,
+    Return,
+    Slot,
+    Store,
+    register,
+)
+
+
+class HooplBuilder(OpBuilder):
+    constant_op = arith.ConstantOp
+    jump_op = hoopl.GotoOp
+    conditional_op = hoopl.CondOp
+
+    def variable(self, value_type: Attribute) -> Sequence[Operation]:
+        return [hoopl.DeclareOp("t", value_type)]
+
+    def read(self, variable: SSAValue, value_type: Attribute) -> Operation:
+        return hoopl.GetOp(variable)
+
+    def write(self, variable: SSAValue, value: SSAValue) -> Operation:
+        return hoopl.SetOp(variable, value)
+
+    def undefined(self, value_type: Attribute) -> Operation:
+        return self.constant(0, value_type)
+
+
+def _may_divide_by_zero(op: Operation, constant: ConstantOf) -> bool:
+    return not constant(op.operands[1])
+
+
+def _may_be_outside_memory(op: Operation, constant: ConstantOf) -> bool:
+    address = constant(op.operands[0])
+    return not (isinstance(address, int) and 0 <= address < hoopl.MEMORY_WORDS)
+
+
+register(Function(HooplBuilder()), hoopl.ProcOp)
+register(Label(), hoopl.LabelOp)
+register(Slot(lambda op: cast(hoopl.VarType, op.results[0].type).element, zeroed=True), hoopl.DeclareOp)
+register(Load(address=0, undefined=False), hoopl.GetOp)
+register(Store(address=0, value=1, undefined=False), hoopl.SetOp)
+register(Compute("wrapping_floor_sdiv", fails=_may_divide_by_zero), hoopl.DivOp)
+register(Load(address=0, undefined=False, fails=_may_be_outside_memory), hoopl.LoadOp)
+register(Store(address=0, value=1, undefined=False, fails=_may_be_outside_memory), hoopl.StoreOp)
+register(Jump(), hoopl.GotoOp)
+register(Conditional(), hoopl.CondOp)
+register(Invoke(), hoopl.CallOp)
+register(Return(), hoopl.ReturnOp)

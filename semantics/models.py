@@ -1,0 +1,383 @@
+"""The kinds of op, and the table that gives each op class its model.
+
+Analyses and optimizations ask a model what an op does, and so serve every dialect that has models.
+An op with no model may do anything, and no built-in pass changes it.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple, TypeAlias, cast
+
+from xdsl.dialects.builtin import (
+    I32,
+    DenseArrayBase,
+    FunctionType,
+    IntegerAttr,
+    ModuleOp,
+    StringAttr,
+    SymbolRefAttr,
+    i32,
+)
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+
+from . import raw
+from .builder import OpBuilder
+from .constants import Const, from_attribute
+from .evaluate import DIVISIONS, FLOAT_COMPARISONS, INT_COMPARISONS, OPERATIONS, Evaluator
+
+ConstantOf: TypeAlias = Callable[[SSAValue], Const | None]
+_Test: TypeAlias = Callable[[Operation], bool]
+
+
+def _always(op: Operation) -> bool:
+    return True
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Model:
+    """What an op may do. Each subclass is a kind of op, for which a client can have handlers."""
+
+    reads: bool = False
+    """It reads memory."""
+    writes: bool = False
+    """It writes memory, or has some other effect that can be seen."""
+    undefined: bool = False
+    """Some operands make it undefined behaviour, so it may be removed but not run more often."""
+    fails: Callable[[Operation, ConstantOf], bool] | None = None
+    """Whether it may stop the run in a defined way, or never return, given the known constants."""
+
+    def is_removable(self, op: Operation, constant: ConstantOf) -> bool:
+        """Whether `op` can go when nothing uses its results."""
+        return not self.writes and (self.fails is None or not self.fails(op, constant))
+
+
+class Plain(Model):
+    """An op that is known only by its effects. With none, it is pure."""
+
+
+class _Fixture(Model):
+    """An op that is part of the program's structure."""
+
+    def is_removable(self, op: Operation, constant: ConstantOf) -> bool:
+        return False
+
+
+class Label(_Fixture):
+    """A C/O op."""
+
+
+@dataclass(frozen=True, eq=False)
+class Literal(Model):
+    """An op whose one result is the constant in a property."""
+
+    property: str = "value"
+
+    def value(self, op: Operation) -> Const | None:
+        (result,) = op.results
+        return from_attribute(op.properties[self.property], raw.type_of(result))
+
+
+@dataclass(frozen=True, eq=False)
+class Compute(Model):
+    """A function of its operands alone. `operation` is a key of `OPERATIONS`, or an evaluator."""
+
+    operation: str | Evaluator
+
+    @staticmethod
+    @cache
+    def of(operation: str) -> "Compute":
+        """The model that all ops of one built-in operation share."""
+        return Compute(operation, undefined=operation in DIVISIONS)
+
+    def evaluator(self, op: Operation) -> Evaluator:
+        return OPERATIONS[self.operation] if isinstance(self.operation, str) else self.operation
+
+    def evaluate(self, op: Operation, operands: Sequence[Const]) -> Sequence[Const] | None:
+        """The results of `op` on these operands, or None if they are not defined."""
+        source, target = raw.nth(raw.operands(op), 0), raw.nth(op.results, 0)
+        return self.evaluator(op)(raw.type_of(source), raw.type_of(target), operands)
+
+
+@dataclass(frozen=True, eq=False)
+class Select(Compute):
+    """The second operand if the first is true, and otherwise the third."""
+
+    operation: str | Evaluator = "select"
+
+
+_PREDICATES = {"icmp": list(INT_COMPARISONS), "fcmp": list(FLOAT_COMPARISONS)}
+
+
+class Compare(Compute):
+    """An "icmp" or an "fcmp", with MLIR's number for its predicate in the property `predicate`."""
+
+    def predicate(self, op: Operation) -> str:
+        """LLVM's name for the predicate, such as `eq`, `slt` or `oge`."""
+        return self.predicates[self.predicate_number(op)]
+
+    def predicate_number(self, op: Operation) -> int:
+        return cast(IntegerAttr, op.properties["predicate"]).value.data
+
+    @property
+    def predicates(self) -> list[str]:
+        return _PREDICATES[str(self.operation)]
+
+    def evaluator(self, op: Operation) -> Evaluator:
+        return (INT_COMPARISONS if self.operation == "icmp" else FLOAT_COMPARISONS)[self.predicate(op)]
+
+
+@dataclass(frozen=True, eq=False)
+class Slot(Model):
+    """Makes a cell. It is a variable if it holds one value and is only loaded and stored whole."""
+
+    element: Callable[[Operation], Attribute | None]
+    """The type of the one value in the cell, or None if it holds several."""
+    zeroed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Load(Model):
+    """Reads through the operand at index `address`."""
+
+    address: int
+    is_plain: _Test = _always
+    """False for a volatile or atomic access."""
+    reads: bool = field(default=True, kw_only=True)
+    undefined: bool = field(default=True, kw_only=True)
+
+    def is_removable(self, op: Operation, constant: ConstantOf) -> bool:
+        return self.is_plain(op) and super().is_removable(op, constant)
+
+
+@dataclass(frozen=True, eq=False)
+class Store(Model):
+    """Writes the operand at index `value` through the one at index `address`."""
+
+    address: int
+    value: int
+    is_plain: _Test = _always
+    writes: bool = field(default=True, kw_only=True)
+    undefined: bool = field(default=True, kw_only=True)
+
+
+class Declare(Model):
+    """What a `Slot` is when its cell is a variable."""
+
+
+class Read(Model):
+    """What a `Load` is when it reads a variable."""
+
+
+class Write(_Fixture):
+    """What a `Store` is when it sets a variable."""
+
+
+_ON_VARIABLE = ((Slot, Declare()), (Load, Read()), (Store, Write()))
+
+
+def on_variable(model: Model | None) -> Model | None:
+    """What an op with this model is when its cell is a variable. None if it has no cell."""
+    return next((role for kind, role in _ON_VARIABLE if isinstance(model, kind)), None)
+
+
+class Call(_Fixture):
+    """Calls the function in the property `callee`. It may do anything but touch a variable."""
+
+    def callee(self, op: Operation) -> str | None:
+        """The function's name, or None for an indirect call."""
+        symbol = op.properties.get("callee")
+        return symbol.string_value() if isinstance(symbol, SymbolRefAttr) else None
+
+    def arguments(self, op: Operation) -> Sequence[SSAValue]:
+        return raw.operands(op)
+
+
+class Edge(NamedTuple):
+    """One way out of a block. Two edges to one block are two edges."""
+
+    op: Operation
+    target: Block
+    arguments: Sequence[SSAValue] | None
+    """What it passes to the target's arguments. None if `op` has no model."""
+    selector: SSAValue | None = None
+    """The value that chooses among the edges of `op`."""
+    value: int | None = None
+    """What `selector` is on this edge. None on a switch's default."""
+
+
+class Terminator(_Fixture):
+    """An O/C op. Its last operands are its edges' arguments, edge by edge."""
+
+    def edge_sizes(self, op: Operation) -> Sequence[int]:
+        """How many arguments each edge has."""
+        return ()
+
+    def resize_edges(self, op: Operation, sizes: Sequence[int]) -> None:
+        """Record new `edge_sizes` in the op's properties. Its operands are already in place."""
+
+    def inputs(self, op: Operation) -> Sequence[SSAValue]:
+        """The operands that no edge carries."""
+        operands = tuple(raw.operands(op))
+        return operands[: len(operands) - sum(self.edge_sizes(op))]
+
+    def edge_arguments(self, op: Operation) -> list[Sequence[SSAValue]]:
+        operands, sizes = tuple(raw.operands(op)), self.edge_sizes(op)
+        end = len(operands) - sum(sizes)
+        return [operands[end : (end := end + size)] for size in sizes]
+
+    def set_edge_arguments(self, op: Operation, arguments: Sequence[Sequence[SSAValue]]) -> None:
+        op.operands = [*self.inputs(op), *(value for values in arguments for value in values)]
+        self.resize_edges(op, [len(values) for values in arguments])
+
+    def edges(self, op: Operation) -> list[Edge]:
+        return [Edge(op, *pair) for pair in zip(raw.successors(op), self.edge_arguments(op))]
+
+
+class Return(Terminator):
+    """Leaves the function with its operands."""
+
+
+class Jump(Terminator):
+    """Goes to its one successor with all its operands."""
+
+    def edge_sizes(self, op: Operation) -> Sequence[int]:
+        return (len(raw.operands(op)),)
+
+
+class Branch(Terminator):
+    """Chooses an edge by its first operand."""
+
+    @abstractmethod
+    def cases(self, op: Operation) -> Sequence[int | None]:
+        """For each edge, the value that takes it, or None for the default."""
+
+    def selector(self, op: Operation) -> SSAValue:
+        return raw.nth(raw.operands(op), 0)
+
+    def edges(self, op: Operation) -> list[Edge]:
+        selector = self.selector(op)
+        ways = zip(raw.successors(op), self.edge_arguments(op), self.cases(op))
+        return [Edge(op, target, arguments, selector, value) for target, arguments, value in ways]
+
+    def taken(self, op: Operation, selector: Const) -> int:
+        """The index of the edge that this value of the selector takes."""
+        cases = self.cases(op)
+        return cases.index(selector if selector in cases else None)  # pyright: ignore[reportArgumentType]
+
+
+def segment_sizes(op: Operation, name: str = "operandSegmentSizes") -> Sequence[int]:
+    return cast(DenseArrayBase[I32], op.properties[name]).get_values()
+
+
+def set_segment_sizes(op: Operation, sizes: Sequence[int], name: str = "operandSegmentSizes") -> None:
+    op.properties[name] = DenseArrayBase.from_list(i32, sizes)
+
+
+class Conditional(Branch):
+    """A branch on an i1 to two successors, with the property `operandSegmentSizes`."""
+
+    def cases(self, op: Operation) -> Sequence[int | None]:
+        return (1, 0)
+
+    def edge_sizes(self, op: Operation) -> Sequence[int]:
+        return (0, 0) if len(raw.operands(op)) == 1 else segment_sizes(op)[1:]
+
+    def resize_edges(self, op: Operation, sizes: Sequence[int]) -> None:
+        set_segment_sizes(op, [1, *sizes])
+
+
+class Invoke(Call, Terminator):
+    """A call that then goes to its one successor, with the property `operandSegmentSizes`."""
+
+    def arguments(self, op: Operation) -> Sequence[SSAValue]:
+        return self.inputs(op)
+
+    def edge_sizes(self, op: Operation) -> Sequence[int]:
+        return segment_sizes(op)[1:]
+
+    def resize_edges(self, op: Operation, sizes: Sequence[int]) -> None:
+        set_segment_sizes(op, [segment_sizes(op)[0], *sizes])
+
+
+class Signature(NamedTuple):
+    inputs: Sequence[Attribute]
+    outputs: Sequence[Attribute]
+    is_variadic: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Function(_Fixture):
+    """A function, with the properties `sym_name` and `function_type`. `build` makes ops for its body."""
+
+    build: OpBuilder
+
+    def name(self, op: Operation) -> str:
+        return cast(StringAttr, op.properties["sym_name"]).data
+
+    def body(self, op: Operation) -> Region:
+        """The body, which has no blocks in a declaration."""
+        return op.regions[0]
+
+    def signature(self, op: Operation) -> Signature:
+        function_type = cast(FunctionType, op.properties["function_type"])
+        return Signature(function_type.inputs.data, function_type.outputs.data)
+
+
+class Module(_Fixture):
+    """Holds functions."""
+
+
+_DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "memref"}
+_registered: dict[type[Operation], Model] = {ModuleOp: Module()}
+
+
+class _Table(dict[type[Operation], Model | None]):
+    def __missing__(self, op_class: type[Operation]) -> Model | None:
+        # Importing a dialect is slow, so its models wait until one of its ops is met.
+        dialect = getattr(op_class, "name", "").partition(".")[0]
+        if dialect in _DIALECTS_WITH_MODELS:
+            import_module(f"{__package__}.{dialect}_models")
+        model = self[op_class] = _registered.get(op_class)
+        return model
+
+
+MODELS = _Table()
+"""The model of each op class, or None."""
+
+
+def register(model: Model, *op_classes: type[Operation]) -> None:
+    """Give `model` to these op classes. Do so before any pass meets them."""
+    for op_class in op_classes:
+        _registered[op_class] = MODELS[op_class] = model
+
+
+def default_builder() -> OpBuilder:
+    """The builder for a graph that is in no function: that of `func.func`."""
+    return import_module(f"{__package__}.func_models").StandardBuilder()
+
+
+def model_of(op: Operation) -> Model | None:
+    return MODELS[type(op)]
+
+
+def edges_of(op: Operation) -> list[Edge]:
+    """The edges of any terminator, with a model or without."""
+    model = MODELS[type(op)]
+    if isinstance(model, Terminator):
+        return model.edges(op)
+    return [Edge(op, target, None) for target in raw.successors(op)]
+
+
+def functions_in(module: Operation) -> list[tuple[Operation, Function]]:
+    """The functions that `module` defines or declares, those in nested modules included."""
+    found: list[tuple[Operation, Function]] = []
+    for op in raw.ops_in(module.regions[0].block):
+        model = MODELS[type(op)]
+        if isinstance(model, Function):
+            found.append((op, model))
+        elif isinstance(model, Module):
+            found += functions_in(op)
+    return found

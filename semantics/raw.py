@@ -1,0 +1,201 @@
+"""Fast reads and edits of xDSL's IR.
+
+xDSL's accessors build a wrapper on each call and its edits re-check what the solver has already
+checked, at five to ten times the cost. This is the only module that touches its private fields.
+"""
+
+# pyright: reportPrivateUsage=false
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, TypeAlias, TypeVar
+
+from xdsl.dialects.builtin import UNKNOWN_LOC, LocationAttr
+from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue, SSAValues, Use
+
+OpT = TypeVar("OpT", bound=Operation)
+AttrT = TypeVar("AttrT", bound=Attribute)
+Link: TypeAlias = tuple[SSAValue | Block, Use]
+
+operands: Callable[[Operation], tuple[SSAValue, ...]] = attrgetter("_operands")
+successors: Callable[[Operation], tuple[Block, ...]] = attrgetter("_successors")
+arguments: Callable[[Block], tuple[SSAValue, ...]] = attrgetter("_args")
+last_op: Callable[[Block], Operation | None] = attrgetter("_last_op")
+type_of: Callable[[SSAValue], Attribute] = attrgetter("_type")
+nth: Callable[[tuple[SSAValue, ...], int], SSAValue] = tuple[SSAValue, ...].__getitem__
+"""`values[index]`, without the Python-level `__getitem__` of xDSL's tuples."""
+
+_NO_VALUES = SSAValues[Any]()
+_new = object.__new__
+
+
+def ops_in(block: Block) -> list[Operation]:
+    ops: list[Operation] = []
+    op = block._first_op
+    while op is not None:
+        ops.append(op)
+        op = op._next_op
+    return ops
+
+
+def blocks_in(region: Region) -> list[Block]:
+    blocks: list[Block] = []
+    block = region._first_block
+    while block is not None:
+        blocks.append(block)
+        block = block._next_block
+    return blocks
+
+
+def users(value: SSAValue | Block) -> list[Operation]:
+    """The op of each use, so an op that uses `value` twice is there twice."""
+    ops: list[Operation] = []
+    use = value.first_use
+    while use is not None:
+        ops.append(use._operation)
+        use = use._next_use
+    return ops
+
+
+def attribute(cls: type[AttrT], **fields: object) -> AttrT:
+    """An attribute from fields that are known to be valid."""
+    attr = _new(cls)
+    vars(attr).update(fields)
+    return attr
+
+
+def create(
+    cls: type[OpT],
+    operands: Sequence[SSAValue] = (),
+    result_types: Sequence[Attribute] = (),
+    properties: dict[str, Attribute] | None = None,
+    successors: Sequence[Block] = (),
+    location: LocationAttr = UNKNOWN_LOC,
+) -> OpT:
+    """`cls.create`, for an op with no regions. It owns `properties`, and adds no default ones."""
+    op = _new(cls)
+    op._operands = SSAValues(operands) if operands else _NO_VALUES
+    op._operand_uses = _add_uses(op, operands) if operands else ()
+    results: list[OpResult] = []
+    for result_type in result_types:
+        results.append(OpResult(result_type, op, len(results)))
+    op.results = SSAValues(results) if results else _NO_VALUES
+    op.properties = {} if properties is None else properties
+    op.attributes = {}
+    op.location = location
+    op._successors = tuple(successors)
+    op._successor_uses = _add_uses(op, successors) if successors else ()
+    op.regions = ()
+    return op
+
+
+def _add_uses(op: Operation, used: Iterable[SSAValue | Block]) -> tuple[Use, ...]:
+    uses: list[Use] = []
+    for value in used:
+        first = value.first_use
+        use = value.first_use = Use(op, len(uses), None, first)
+        if first is not None:
+            first._prev_use = use
+        uses.append(use)
+    return tuple(uses)
+
+
+def append(block: Block, op: Operation) -> None:
+    last = op._prev_op = block._last_op
+    op.parent = block
+    block._last_op = op
+    if last is None:
+        block._first_op = op
+    else:
+        last._next_op = op
+
+
+def insert_before(anchor: Operation, op: Operation) -> None:
+    block = op.parent = anchor.parent
+    assert block is not None
+    previous = op._prev_op = anchor._prev_op
+    op._next_op = anchor
+    anchor._prev_op = op
+    if previous is None:
+        block._first_op = op
+    else:
+        previous._next_op = op
+
+
+def take_results(op: Operation, old: Operation) -> None:
+    """Give `op` the very results of `old`, so that their uses and names need no edit."""
+    op.results = old.results
+    old.results = _NO_VALUES
+    for result in op.results:
+        result.op = op
+
+
+def take_ops(block: Block) -> list[Operation]:
+    """Empty `block`. Its ops keep their uses."""
+    ops = ops_in(block)
+    for op in ops:
+        op.parent = op._prev_op = op._next_op = None
+    block._first_op = block._last_op = None
+    return ops
+
+
+def move_tail(first: Operation, destination: Block) -> None:
+    """Move `first` and the ops after it to the end of `destination`."""
+    block = first.parent
+    assert block is not None
+    last = block._last_op = first._prev_op
+    if last is None:
+        block._first_op = None
+    else:
+        last._next_op = None
+    op: Operation | None = first
+    while op is not None:
+        following, op._next_op = op._next_op, None
+        append(destination, op)
+        op = following
+
+
+def erase(op: Operation) -> None:
+    """Take `op` out of its block and off all use lists. Uses of its results are the caller's concern."""
+    block = op.parent
+    assert block is not None
+    previous, following = op._prev_op, op._next_op
+    if previous is None:
+        block._first_op = following
+    else:
+        previous._next_op = following
+    if following is None:
+        block._last_op = previous
+    else:
+        following._prev_op = previous
+    op.parent = op._prev_op = op._next_op = None
+    if op._successors or op.regions:
+        op.drop_all_references()
+    elif op._operand_uses:
+        for value, use in zip(op._operands, op._operand_uses):
+            value.remove_use(use)
+        op._operand_uses = ()
+
+
+def drop_arguments(block: Block, indices: set[int]) -> None:
+    """`erase_arg` for many arguments at once, in linear time."""
+    block._args = tuple(argument for argument in block._args if argument.index not in indices)
+    for index, argument in enumerate(block._args):
+        argument.index = index
+
+
+def links(op: Operation) -> Iterator[Link]:
+    """The values and blocks that `op` uses, each with its entry in their use list."""
+    yield from zip(op._operands, op._operand_uses)
+    yield from zip(op._successors, op._successor_uses)
+
+
+def unlink(value: SSAValue | Block, use: Use) -> None:
+    """Hide a use from its value. Doing so twice, or erasing the op afterwards, is harmless."""
+    value.remove_use(use)
+    # xDSL takes a use with no predecessor for the head of the list.
+    use._prev_use, use._next_use = Use(use._operation, -1), None
+
+
+def copy_name(source: SSAValue | Block, destination: SSAValue | Block) -> None:
+    destination._name = source._name

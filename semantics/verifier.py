@@ -1,0 +1,220 @@
+"""A verifier that takes linear time.
+
+It runs each op's own checks, and adds what xDSL's omits: dominance, edge arguments, and the types
+of calls and returns. xDSL's own is quadratic in blocks and in calls.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, UnregisteredOp
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.irdl import IRDLOperation, traits_def
+from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTable, SymbolUserOpInterface
+
+from . import raw
+from .dominance import Dominators
+from .errors import CompileError
+from .models import MODELS, Call, Compare, Function, Return, Terminator
+
+_CALLEES = {"func.call": "func.func", "llvm.call": "llvm.func"}
+
+
+def verify(op: Operation) -> None:
+    """Raise a `CompileError` at the first fault in `op` or under it."""
+    _Verifier().check_op(op)
+
+
+class _Scope:
+    """A region that is being checked, and the block of it that we are in."""
+
+    def __init__(self, blocks: list[Block], is_ordered: bool):
+        self.numbers = {id(block): number for number, block in enumerate(blocks)}
+        self.is_ordered = is_ordered
+        self.current = 0
+        self.dominators: Dominators | None = None
+
+
+class _Verifier:
+    def __init__(self) -> None:
+        self.scopes: dict[int, _Scope] = {}
+        """The enclosing regions, up to the nearest op that is isolated from above."""
+        self.passed: set[int] = set()
+        """The values whose definition we have passed in the blocks that we are in."""
+        self.symbols: dict[str, Operation] = {}
+
+    def check_op(self, op: Operation) -> None:
+        try:
+            _own_checks(type(op))(op)
+        except Exception as error:  # Some of xDSL's checks raise a bare Exception, or assert.
+            raise CompileError(f"'{op.name}' does not verify: {error or 'invalid operands'}", op) from error
+        model = MODELS[type(op)]
+        if isinstance(model, Terminator):
+            _check_terminator(op, model)
+        elif isinstance(model, Compare):
+            _check_comparison(op, model)
+        elif isinstance(model, Function) and (entry := model.body(op).first_block) is not None:
+            _match(op, "the entry block takes", entry.arg_types, "its type says", model.signature(op).inputs)
+        if isinstance(model, Call):
+            self.check_call(op, model)
+        if op.regions:
+            self.check_regions(op)
+
+    def check_regions(self, op: Operation) -> None:
+        outer = self.scopes, self.passed, self.symbols
+        is_function = isinstance(MODELS[type(op)], Function)
+        if is_function or op.has_trait(IsolatedFromAbove, value_if_unregistered=False):
+            self.scopes, self.passed = {}, set()
+        if op.has_trait(SymbolTable, value_if_unregistered=False):
+            named = ((child.get_attr_or_prop("sym_name"), child) for child in op.regions[0].ops)
+            self.symbols = {name.data: child for name, child in named if isinstance(name, StringAttr)}
+        # xDSL does not say which regions are graphs, whose ops may come in any order.
+        in_function = is_function or any(scope.is_ordered for scope in self.scopes.values())
+        is_ordered = in_function and not op.has_trait(NoTerminator) and not isinstance(op, UnregisteredOp)
+        for region in op.regions:
+            self.check_region(op, region, is_ordered)
+        self.scopes, self.passed, self.symbols = outer
+
+    def check_region(self, owner: Operation, region: Region, is_ordered: bool) -> None:
+        blocks = raw.blocks_in(region)
+        scope = self.scopes[id(region)] = _Scope(blocks, is_ordered or len(blocks) > 1)
+        needs_terminator = len(blocks) > 1 or not owner.has_trait(NoTerminator)
+        successors = [_successors(owner, block, scope, needs_terminator) for block in blocks]
+        if len(blocks) > 1:
+            scope.dominators = Dominators(successors)
+        passed = self.passed
+        for scope.current, block in enumerate(blocks):
+            defined = list(map(id, block.args))
+            passed.update(defined)
+            for op in raw.ops_in(block):
+                for value in raw.operands(op):
+                    if id(value) not in passed:
+                        self.check_use(op, value)
+                if raw.successors(op) and op is not block.last_op:
+                    raise CompileError(f"'{op.name}' has successors, so it must come last in its block", op)
+                self.check_op(op)
+                for result in op.results:
+                    passed.add(id(result))
+                    defined.append(id(result))
+            passed.difference_update(defined)
+        del self.scopes[id(region)]
+
+    def check_use(self, op: Operation, value: SSAValue) -> None:
+        """Check a use of a value that is not defined earlier in an enclosing block."""
+        owner = value.owner
+        block = owner if isinstance(owner, Block) else owner.parent
+        is_defined = block is not None and any(value is v for v in _definitions(value))
+        scope = self.scopes.get(id(block.parent)) if block is not None and is_defined else None
+        if scope is None:
+            cause = "is not in scope" if is_defined else "has been erased"
+            raise CompileError(f"'{op.name}' uses {_name(value)}, whose definition {cause}", op)
+        dominators, home = scope.dominators, scope.numbers[id(block)]
+        if not scope.is_ordered or (dominators is not None and not dominators.reaches(scope.current)):
+            return
+        if home == scope.current or dominators is None or not dominators.dominates(home, scope.current):
+            raise CompileError(f"'{op.name}' uses {_name(value)}, whose definition does not dominate it", op)
+
+    def check_call(self, op: Operation, model: Call) -> None:
+        name = model.callee(op)
+        if name is None:
+            return
+        symbol = op.properties.get("callee")
+        callee = self.symbols.get(name)
+        if isinstance(symbol, SymbolRefAttr) and symbol.nested_references:
+            callee = SymbolTable.lookup_symbol(op, symbol)
+        function = None if callee is None else MODELS[type(callee)]
+        if callee is None or not isinstance(function, Function):
+            raise CompileError(f"'{op.name}' calls @{name}, which is not a function in this module", op)
+        if (wanted := _CALLEES.get(op.name, callee.name)) != callee.name:
+            raise CompileError(
+                f"'{op.name}' calls @{name}, which is a '{callee.name}' and not a '{wanted}'", op
+            )
+        inputs, outputs, is_variadic = function.signature(callee)
+        given = [value.type for value in model.arguments(op)]
+        _match(op, "it passes", given[: len(inputs)] if is_variadic else given, f"@{name} takes", inputs)
+        _match(op, "it expects", op.result_types, f"@{name} returns", outputs)
+
+
+def _definitions(value: SSAValue) -> Sequence[SSAValue]:
+    """The value that its owner has in its place: itself, unless it has been erased."""
+    owner, index = value.owner, getattr(value, "index", None)
+    values = owner.args if isinstance(owner, Block) else tuple(owner.results)
+    return () if index is None else values[index : index + 1]
+
+
+def _successors(owner: Operation, block: Block, scope: _Scope, needs_terminator: bool) -> list[int]:
+    last = block.last_op
+    if last is None:
+        if needs_terminator:
+            raise CompileError(f"'{owner.name}' has an empty block, which needs a terminator", owner)
+        return []
+    if needs_terminator and not _may_terminate(type(last)):
+        raise CompileError(
+            f"'{last.name}' is O/O, so it cannot end a block: a terminator must follow it", last
+        )
+    numbers = [scope.numbers.get(id(target), -1) for target in raw.successors(last)]
+    if -1 in numbers:
+        raise CompileError(f"'{last.name}' branches to a block outside its region", last)
+    if 0 in numbers:
+        raise CompileError(f"'{last.name}' branches to the entry block", last)
+    return numbers
+
+
+def _check_terminator(op: Operation, model: Terminator) -> None:
+    if len(model.edge_sizes(op)) != len(raw.successors(op)):
+        raise CompileError(f"'{op.name}' needs a list of arguments for each successor", op)
+    for target, arguments in zip(raw.successors(op), model.edge_arguments(op)):
+        if arguments or target.args:
+            given = [value.type for value in arguments]
+            _match(
+                op, "an edge passes", given, f"^{target.name_hint or 'its target'} takes", target.arg_types
+            )
+    if isinstance(model, Return) and (parent := op.parent_op()) is not None:
+        function = MODELS[type(parent)]
+        if isinstance(function, Function):
+            _match(
+                op,
+                "it returns",
+                op.operand_types,
+                "the function's type says",
+                function.signature(parent).outputs,
+            )
+
+
+def _check_comparison(op: Operation, model: Compare) -> None:
+    left, right = map(raw.type_of, raw.operands(op))
+    if left is not right and left != right:
+        raise CompileError(f"'{op.name}' compares {left} with {right}", op)
+    if not 0 <= model.predicate_number(op) < len(model.predicates):
+        raise CompileError(f"'{op.name}' has an unknown predicate", op)
+
+
+def _match(
+    op: Operation, this: str, given: Sequence[Attribute], that: str, wanted: Sequence[Attribute]
+) -> None:
+    if tuple(given) != tuple(wanted):
+        listed = [", ".join(map(str, types)) for types in (given, wanted)]
+        raise CompileError(f"'{op.name}': {this} ({listed[0]}), but {that} ({listed[1]})", op)
+
+
+def _name(value: SSAValue) -> str:
+    return f"%{value.name_hint}" if value.name_hint else "a value"
+
+
+@cache
+def _may_terminate(op_class: type[Operation]) -> bool:
+    return op_class.has_trait(IsTerminator)
+
+
+@cache
+def _own_checks(op_class: type[Operation]) -> Callable[[Operation], None]:
+    """The checks that an op class defines, less the traits that we check faster ourselves."""
+    if op_class.verify is not Operation.verify:
+        return lambda op: op.verify(verify_nested_ops=False)
+    if op_class.name in _CALLEES and issubclass(op_class, IRDLOperation):
+        # Their one trait searches the whole module for the callee.
+        definition = op_class.get_irdl_definition()
+        traits = [trait for trait in definition.traits if not isinstance(trait, SymbolUserOpInterface)]
+        return replace(definition, traits=traits_def(*traits)).verify
+    return op_class.verify_

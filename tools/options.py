@@ -1,0 +1,69 @@
+"""The command line of `opt-tool`."""
+
+import argparse
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ..passes.table import PASSES
+from ..semantics import CompileError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise CompileError(f"{message} (see --help)")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number, not '{text}'")
+    return int(text)
+
+
+def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
+    passes = "\n".join(f"  {entry.name:20} {entry.summary}" for entry in PASSES)
+    parser = _Parser(
+        prog="opt-tool",
+        description="Optimize a program with Hoopl for xDSL, then write it or run it.",
+        epilog=f"passes, beside all of xDSL's:\n{passes}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("file", nargs="?", default="-", help="a .mlir or .proc file; standard input by default")
+    add("-p", "--passes", default="", metavar="PIPELINE", help="passes, as in 'a,b{option=1}'")
+    add("-f", "--frontend", help="mlir or proc; by default the file's extension")
+    add("-t", "--target", help="mlir (the default), llvm, obj, proc, or one of xDSL's")
+    add("-o", "--output-file", metavar="OUT", help="write here and not to standard output")
+
+    add = parser.add_argument_group("running").add_argument
+    add("--run", action="store_true", help="compile for the host CPU and call main")
+    add("--entry", metavar="NAME", help="the function to call in place of main")
+    add("--args", metavar="A,B", help="its arguments")
+    add("--shared-libs", default="", metavar="A.so,B.so", help="libraries that the program calls")
+    add("--jit-opt", type=int, choices=range(4), default=3, help="LLVM's optimization level; 3 by default")
+
+    add = parser.add_argument_group("debugging").add_argument
+    add("--fuel", type=_count, metavar="N", help="commit at most N rewrites")
+    add("--time-passes", action="store_true", help="report the time of each pass and stage on standard error")
+    add("--print-between-passes", action="store_true", help="print the IR after each pass on standard error")
+
+    add = parser.add_argument_group("as in xdsl-opt").add_argument
+    add("--split-input-file", action="store_true", help="treat each part between '// -----' as a file")
+    add("--verify-diagnostics", action="store_true", help="print errors found after parsing, and exit with 0")
+    add("--parsing-diagnostics", action="store_true", help="print errors found in parsing, and exit with 0")
+    add("--allow-unregistered-dialect", action="store_true", help="accept ops of unknown dialects")
+    add("--no-implicit-module", action="store_true", help="require the input to be one module")
+    add("--disable-verify", action="store_true", help="verify neither the input nor what each pass gives")
+    add("--print-op-generic", action="store_true", help="print ops in the generic form")
+    add("--print-no-properties", action="store_true", help="print properties as attributes")
+    add("--print-debuginfo", action="store_true", help="print locations")
+
+    # argparse would take the value in `--args -1,7` for an option.
+    remaining = iter(arguments)
+    options = parser.parse_args(
+        [f"--args={next(remaining, '')}" if word == "--args" else word for word in remaining]
+    )
+    if options.run and (options.target or options.output_file):
+        parser.error("--run prints what the program prints, so it takes no -t or -o")
+    if not options.run and (options.entry is not None or options.args is not None):
+        parser.error("--entry and --args need --run")
+    return options

@@ -1,0 +1,90 @@
+"""`--run`: reads the arguments, calls the entry in a child process, and reports how that ended."""
+
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from xdsl.dialects.builtin import ModuleOp, i32
+from xdsl.ir import Attribute
+
+from ..backends.jit import Entry, Program, defined_functions, find_entry
+from ..backends.native import UnknownSymbol, load_library
+from ..backends.process import run_in_child, write_after_program
+from ..semantics import CompileError, Const
+from ..semantics.constants import float_width, int_width
+
+_BOOLEANS = {"true": 1, "false": 0, "1": 1, "0": 0}
+
+
+def run(
+    module: ModuleOp, options: Namespace, is_proc: bool, stage: Callable[[str], AbstractContextManager[None]]
+) -> int:
+    """Gives the exit status. `is_proc` says that the program was made of procedures before any pass."""
+    functions = defined_functions(module)
+    name = options.entry or ("main" if "main" in functions or not is_proc else next(iter(functions)))
+    entry = find_entry(module, name)
+    arguments = _arguments(entry, options.args)
+    with stage("compile"):
+        for path in filter(None, options.shared_libs.split(",")):
+            load_library(path)
+        try:
+            program = Program(module, [entry.name], options.jit_opt)
+        except UnknownSymbol as error:
+            declares = (
+                op
+                for op in module.ops
+                if getattr(op.get_attr_or_prop("sym_name"), "data", None) == error.name
+            )
+            raise CompileError(str(error), next(declares, None)) from None
+
+    def call() -> int:
+        results = program.call(entry.name, *arguments)
+        if entry.name == "main" and tuple(entry.outputs) == (i32,) and isinstance(results[0], int):
+            return results[0]
+        write_after_program(
+            "".join(f"{_show(value, of, is_proc)}\n" for value, of in zip(results, entry.outputs))
+        )
+        return 0
+
+    with stage("run"):
+        status = run_in_child(call)
+    if status >= 0:
+        return status
+    if -status != signal.SIGPIPE:
+        cause = next((s.name for s in signal.Signals if s == -status), f"signal {-status}")
+        print(
+            f"opt-tool: error: the program crashed with {cause} ({signal.strsignal(-status)})",
+            file=sys.stderr,
+        )
+    return 128 - status
+
+
+def _arguments(entry: Entry, text: str | None) -> list[Const | float]:
+    words = [word.strip() for word in text.split(",")] if text else []
+    if len(words) != len(entry.inputs):
+        wanted = f"{len(entry.inputs)} argument{'s' * (len(entry.inputs) != 1)}"
+        raise CompileError(f"@{entry.name} takes {wanted}, but --args gives {len(words)}", entry.op)
+    return [_argument(word, of) for word, of in zip(words, entry.inputs)]
+
+
+def _argument(word: str, of: Attribute) -> Const | float:
+    width = int_width(of)
+    try:
+        if float_width(of):
+            return float(word)
+        value = _BOOLEANS[word.lower()] if width == 1 else int(word, 16 if "x" in word.lower() else 10)
+        if -1 << width - 1 <= value < 1 << width:
+            return value
+    except (KeyError, ValueError):
+        pass
+    raise CompileError(
+        f"--args: '{word}' is not {'true or false' if width == 1 else f'a value of type {of}'}"
+    )
+
+
+def _show(value: Const, of: Attribute, is_proc: bool) -> str:
+    if int_width(of) != 1:
+        return repr(value)
+    return str(bool(value)) if is_proc else str(bool(value)).lower()

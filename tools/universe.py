@@ -1,0 +1,28 @@
+"""What plain `xdsl-opt` gets from us. It imports this on every run, so all else is imported on use."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from xdsl.universe import Universe
+
+from ..passes.table import PASSES
+
+
+def _lazy(module: str, attribute: str) -> Callable[[], Any]:
+    return lambda: getattr(import_module(f"..{module}", __package__), attribute)
+
+
+UNIVERSE = Universe(
+    all_dialects={
+        "hoopl": _lazy("dialects.hoopl", "Hoopl"),
+        "hoopl_llvm": _lazy("dialects.hoopl_llvm", "HooplLLVM"),
+    },
+    all_passes={entry.name: entry.load for entry in PASSES},
+    all_frontends={"proc": _lazy("frontends.proc", "ProcFrontend")},
+    # xDSL has a target called `llvm`. opt-tool gives that name to ours.
+    all_targets={
+        "proc": _lazy("backends.proc", "ProcTarget"),
+        "hoopl-llvm": _lazy("backends.llvm_text", "LLVMTarget"),
+    },
+)
