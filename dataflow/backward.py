@@ -6,13 +6,14 @@ It also tracks which values are used. That starts from none, so a cycle that onl
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 
 from ..semantics import Edge, Terminator, model_of, raw
 from .errors import DataflowError
-from .flow import UNREACHED, BlockState, Flow, Node, Step, describe, queue, results_of
+from .flow import UNREACHED, BlockState, Flow, Node, Plan, describe, queue, results_of
 from .rewrite import Goto
 from .solver import Solver
 
@@ -20,7 +21,7 @@ from .solver import Solver
 class BackwardSolver(Solver):
     is_backward = True
 
-    def run(self, exit: Any, outside: Mapping[Block, Any]) -> None:
+    def run(self, exit: Any, outside: Mapping[Block, Any]) -> Self:
         if (bottom := self.analysis.lattice.bottom) is None:
             raise ValueError(f"{type(self.analysis).__name__} runs backward, so its lattice needs a bottom")
         self.bottom = bottom()
@@ -33,6 +34,7 @@ class BackwardSolver(Solver):
         self.flow.exit_fact = exit
         self.start(self.flow)
         self.settle(self.flow)
+        return self
 
     def mark_used_outside(self) -> None:
         ours = {id(inner) for op in self.graph.walk() for inner in op.walk()}
@@ -64,14 +66,12 @@ class BackwardSolver(Solver):
             raise DataflowError(message, block.terminator, block.flow)
 
     def visit(self, block: BlockState) -> None:
-        steps = block.steps
-        if steps is None:
-            steps = block.steps = self.reversed_steps(block)
+        nodes = self.plan(block) if block.nodes is None else block.nodes
         if block.terminator is None:
             fact = block.flow.exit_fact
         else:
             fact = self.gather(block, block.targets, block.edges if block.edge_transfer else None)
-        fact = self.run_steps(block, steps, fact)
+        fact = self.run_nodes(block, nodes, fact)
         old = block.fact
         if block.is_head and old is not UNREACHED:
             fact = self.join(old, fact)
@@ -79,7 +79,9 @@ class BackwardSolver(Solver):
                 fact = self.widen(old, fact)
         has_changed = fact is not old and (old is UNREACHED or fact != old)
         if block.label is not None and raw.arguments(block.label):
-            dropped = frozenset(node.index for node, _ in block.drafts if type(node) is BlockArgument)
+            dropped = frozenset(
+                node.index for node, _ in block.drafts.values() if type(node) is BlockArgument
+            )
             has_changed = has_changed or dropped != block.dropped
             block.dropped = dropped
         if has_changed:
@@ -88,16 +90,16 @@ class BackwardSolver(Solver):
                 if not predecessor.is_queued:
                     queue(predecessor)
 
-    def reversed_steps(self, block: BlockState) -> list[Step]:
-        steps = self.lifter.steps(block)
-        if block.edges is not None and block.terminator is not None:
+    def plan(self, block: BlockState) -> list[Node]:
+        nodes, plans = self.lifter.plan(block), block.plans
+        if block.edges is not None and block.terminator is not None and raw.operands(block.terminator):
             model = model_of(block.terminator)
             if isinstance(model, Terminator):
-                # An edge's argument is used only if the target keeps the matching argument.
-                op, rewrite, transfer, _ = steps.pop()
-                steps += [(op, None, self.use_edge_arguments, ()), (op, rewrite, transfer, model.inputs(op))]
-        steps.reverse()
-        return steps
+                last = plans[-1]
+                plans[-1] = Plan(last.rewrite, last.transfer, uses=partial(_kept_operands, block, model))
+        nodes.reverse()
+        plans.reverse()
+        return nodes
 
     def gather(self, block: BlockState, targets: Sequence[BlockState], edges: Sequence[Edge] | None) -> Any:
         joined = UNREACHED
@@ -112,23 +114,12 @@ class BackwardSolver(Solver):
             joined = fact if joined is UNREACHED else self.join(joined, fact)
         return self.bottom if joined is UNREACHED else joined
 
-    def use_edge_arguments(self, analysis: object, op: Operation, fact: Any) -> Any:
-        block = self.ir.block
-        if not block.drafts:
-            for target, edge in zip(block.targets, block.edges or ()):
-                self.use_arguments(target, edge.arguments or ())
-        return fact
-
-    def use_arguments(self, target: BlockState, arguments: Sequence[SSAValue]) -> None:
-        if (dropped := target.dropped) is not None:
-            self.ir.mark_used([value for index, value in enumerate(arguments) if index not in dropped])
-
     def follow_goto(self, block: BlockState, goto: Goto, fact: Any) -> Any:
         target = self.lifter.state(goto.target)
         if target not in block.targets and target not in block.out:
             block.out = (*block.out, target)
             self.subscribe(block, target)
-        self.use_arguments(target, goto.arguments)
+        self.ir.mark_used(_kept_arguments(target, goto.arguments))
         return self.gather(block, (target,), None)
 
     def follow_flow(self, block: BlockState, flow: Flow, fact: Any) -> Any:
@@ -150,3 +141,16 @@ class BackwardSolver(Solver):
                     self.ir.mark_used((value,))
                 fact = self.analysis.substitute(result, value, fact)
         return fact
+
+
+def _kept_operands(block: BlockState, model: Terminator, op: Operation) -> list[SSAValue]:
+    operands = list(model.inputs(op))
+    for target, edge in zip(block.targets, block.edges or ()):
+        operands += _kept_arguments(target, edge.arguments or ())
+    return operands
+
+
+def _kept_arguments(target: BlockState, arguments: Sequence[SSAValue]) -> list[SSAValue]:
+    """An edge uses a value only if its target keeps the matching argument."""
+    dropped = target.dropped
+    return [] if dropped is None else [value for index, value in enumerate(arguments) if index not in dropped]

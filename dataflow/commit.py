@@ -50,14 +50,16 @@ class Commit:
 
     def apply(self, flow: Flow, region: Region) -> None:
         is_backward, is_reached = self.outcome.solver.is_backward, self.outcome.is_reached
-        for block in flow.blocks:
+        # The blocks visited last are still in the cache, and what is erased is freed while it is.
+        for block in reversed(flow.blocks):
+            drafts, block.drafts, block.ops, block.nodes = block.drafts.values(), {}, (), None
             label = region.first_block if block.label is None else block.label
             assert label is not None
             if not is_reached(block):
                 self.unreached.append(label)
                 continue
             # From the end of the block, so that a split moves each op once.
-            for node, draft in block.drafts if is_backward else reversed(block.drafts):
+            for node, draft in drafts if is_backward else reversed(drafts):
                 if type(node) is BlockArgument or node is label:
                     self.replace_at_start(label, node, draft)
                 elif draft is EMPTY:
@@ -126,11 +128,7 @@ class Commit:
         for op in flow.region.walk():
             if op.location is UNKNOWN_LOC:
                 op.location = location
-            if (
-                isinstance(model_of(op), Slot)
-                and op.parent_region() is flow.region
-                and self.ir.works_on_variable(op)
-            ):
+            if isinstance(model_of(op), Slot) and self.ir.works_on_variable(op):
                 self.declarations.append(op)
         self.apply(flow, flow.region)
         entry, *others = (flow.region.detach_block(block) for block in raw.blocks_in(flow.region))

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.irdl import IRDLOperation
 
-from ..semantics.models import MODELS, Model, on_variable
+from ..semantics import raw
+from ..semantics.models import MODELS, Label, Model, Terminator, on_variable
 from .analysis import Analysis, Forward
+from .flow import Handler, Plan
 from .rewrite import Option, Replacement, Rewrite
 from .view import View
-
-Handler: TypeAlias = Callable[[Any, Any, Any], Any]
 
 
 class Continued(NamedTuple):
@@ -23,24 +24,12 @@ class Continued(NamedTuple):
     then: Rewrite[Any]
 
 
-class Plan:
-    """The handlers for one class of node. None stands for one that would do nothing."""
-
-    __slots__ = ("edge", "on_variable", "rewrite", "transfer")
-
-    def __init__(self, rewrite: Handler | None, transfer: Handler | None, edge: Handler | None):
-        self.rewrite = rewrite
-        self.transfer = transfer
-        self.edge = edge
-        self.on_variable: Plan | None = None
-        """The plan to follow instead where the op declares, reads or writes a variable."""
-
-
 class Plans(dict[type, Plan]):
     """The plan for each class of node, under one analysis and one rewrite."""
 
     def __init__(self, analysis: type[Analysis[Any]], rewrite: Rewrite[Any] | None):
         self.rewrite = rewrite
+        self.is_backward = not issubclass(analysis, Forward)
         self.handlers: dict[tuple[str, type], Handler] = {}
         for base in reversed(analysis.__mro__):
             for name, method in vars(base).items():
@@ -56,6 +45,7 @@ class Plans(dict[type, Plan]):
         plan = self[node_class] = self._plan(node_class, model)
         if (role := on_variable(model)) is not None:
             plan.on_variable = self._plan(node_class, role)
+        plan.is_special = role is not None or _uses(node_class) is raw.all_operands
         return plan
 
     def _plan(self, node_class: type, model: Model | None) -> Plan:
@@ -70,7 +60,9 @@ class Plans(dict[type, Plan]):
         )
         options = () if self.rewrite is None else self.rewrite.options
         rewrite = _first_of([option for option in options if not set(option.kinds).isdisjoint(kinds)])
-        return Plan(rewrite, transfer if evaluate is None else _recording(evaluate, transfer), edge)
+        transfer = transfer if evaluate is None else _recording(evaluate, transfer)
+        is_ordinary = model is not None and not isinstance(model, Label | Terminator)
+        return Plan(rewrite, transfer, edge, _uses(node_class) if self.is_backward else None, is_ordinary)
 
     def sees(self, node_class: type) -> bool:
         """Whether the client has any handler for this class of node."""
@@ -84,6 +76,12 @@ plans_for = lru_cache(maxsize=256)(Plans)
 def overrides(analysis: type[Analysis[Any]], hook: str) -> bool:
     default = getattr(Forward, hook)
     return getattr(analysis, hook, default) is not default
+
+
+def _uses(node_class: type) -> Callable[[Operation], Sequence[SSAValue]] | None:
+    if issubclass(node_class, IRDLOperation) and not (definition := node_class.get_irdl_definition()).regions:
+        return raw.operands if definition.operands else None
+    return raw.all_operands if issubclass(node_class, Operation) else None
 
 
 def _first_of(options: Sequence[Option]) -> Handler | None:

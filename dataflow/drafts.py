@@ -11,13 +11,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Block, Operation, OpResult, SSAValue, Use
 
 from ..dialects.shapes import C, O, shape_name
 from ..semantics import Const, Terminator, raw
-from ..semantics.constants import fit
+from ..semantics.constants import fit, int_width
 from ..semantics.models import MODELS
-from ..semantics.variables import accesses_whole, cell_type
+from ..semantics.variables import cell_type, is_whole_access
 from .analysis import Analysis
 from .dispatch import Continued, overrides, plans_for
 from .errors import DataflowError
@@ -49,15 +49,15 @@ class Drafter:
         self.substitutes = overrides(analysis, "substitute")
         self.sees_constants = self._sees(ir.build.constant_op, None)
 
+    def stays_light(self, op: Operation, constant: Constant) -> bool:
+        """A quick test for the commonest replacement. If it fails, `draft` decides."""
+        if self.sees_constants or len(op.results) != 1 or type(constant.value) is not int:
+            return False
+        (result,) = op.results
+        return constant.value.bit_length() < int_width(raw.type_of(result))
+
     def draft(self, block: BlockState, node: Node, replacement: Any) -> Draft:
-        kind = type(replacement)
-        if kind is Constant and not self.sees_constants and node is not block.terminator:
-            results = results_of(node)
-            if len(results) == 1:
-                (result,) = results
-                constant = self._fit(block, node, replacement.value, result)
-                return replacement if constant is replacement.value else Constant(constant)
-        replacement, then = replacement if kind is Continued else (replacement, None)
+        replacement, then = replacement if type(replacement) is Continued else (replacement, None)
         self._check_shape(block, node, replacement)
         match replacement:
             case Constant():
@@ -105,6 +105,8 @@ class Drafter:
                 raise self._error(
                     block, node, f"with a value of type {value.type} where {place.type} is needed"
                 )  # pyright: ignore
+            if isinstance(value, SSAValue) and self.ir.is_variable(value):
+                raise self._error(block, node, "by the address of a variable, which lets that escape")
             if value is place and place in results_of(node):
                 raise self._error(block, node, "by its own result")
 
@@ -179,34 +181,30 @@ class Drafter:
         ops = list(flow.region.walk())
         flow.hidden_uses = hide_outside_uses(flow.region, ops)
         self.recorder.built.clear()
+        for result in flow.results:
+            if isinstance(result, OpResult) and result.op.parent_region() is flow.region:
+                self.ir.cells[id(result)] = False  # It has users that the replacement cannot see.
         if flow.results:
             self._check_types(block, node, flow.results, results_of(node))
         for used, use in flow.hidden_uses:
-            self._check_use(block, node, flow, used, use.operation)
+            self._check_use(block, node, flow, used, use)
         self.lifter.add_blocks(flow, blocks)
         labels = [block.label for block in blocks if block.label is not None]
         nodes = (*ops, *labels, *(argument for label in labels for argument in label.args))
         flow.positions = {id(inner): position for position, inner in enumerate(nodes)}
         return flow
 
-    def _check_use(
-        self, block: BlockState, node: Node, flow: Flow, used: SSAValue | Block, op: Operation
-    ) -> None:
+    def _check_use(self, block: BlockState, node: Node, flow: Flow, used: SSAValue | Block, use: Use) -> None:
         """Check an op of a replacement against what the solver has assumed of the IR round it."""
+        op = use.operation
         if isinstance(used, Block):
             if used.args and not isinstance(MODELS[type(op)], Terminator):
                 raise self._error(block, node, f"by '{op.name}', which passes arguments and has no model")
         elif any(used is result for result in results_of(node)):
             raise self._error(block, node, "by a graph that uses its result")
-        elif self.ir.is_variable(used):
-            element = cell_type(used)
-            if (
-                element is None
-                or op.parent_region() is not flow.region
-                or not accesses_whole(op, used, element)
-            ):
+        elif (element := cell_type(used)) is not None and self.ir.is_variable(used):
+            if op.parent_region() is not flow.region or not is_whole_access(use, element):
                 raise self._error(block, node, f"by '{op.name}', which lets the address of a variable escape")
-            self.ir.add_access(op, used)
 
     def _error(self, block: BlockState, node: Node, how: str) -> DataflowError:
         return DataflowError(f"{self.client} replaces {describe(node)} {how}", node, block.flow)

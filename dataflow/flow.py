@@ -13,44 +13,76 @@ from ..semantics.raw import Link
 
 Node: TypeAlias = Operation | Block | BlockArgument[Any]
 """What can be transferred and rewritten: an op, the start of a block, or a block's argument."""
-_Handler: TypeAlias = Callable[[Any, Any, Any], Any]
-Step: TypeAlias = tuple[Any, _Handler | None, _Handler | None, Sequence[SSAValue]]
-"""A node, its rewrite, its transfer, and the values that it keeps alive going backward."""
+Handler: TypeAlias = Callable[[Any, Any, Any], Any]
 
 UNREACHED: Final[Any] = object()
 """In place of a fact where none has arrived. It is not the lattice's bottom."""
 
 
+_NO_PLANS: list[Any] = []
+
+
+class Plan:
+    """What to do at one class of node. None stands for a handler that would do nothing."""
+
+    __slots__ = ("edge", "is_idle", "is_ordinary", "is_special", "on_variable", "rewrite", "transfer", "uses")
+
+    def __init__(
+        self,
+        rewrite: Handler | None,
+        transfer: Handler | None,
+        edge: Handler | None = None,
+        uses: Callable[[Any], Sequence[SSAValue]] | None = None,
+        is_ordinary: bool = False,
+    ):
+        self.rewrite = rewrite
+        self.transfer = transfer
+        self.edge = edge
+        self.uses = uses
+        """Gives the values that a node keeps alive, going backward."""
+        self.is_ordinary = is_ordinary
+        """It is known to be an O/O op."""
+        self.is_idle = rewrite is None and transfer is None and uses is None
+        self.is_special = False
+        """The op may have regions, or may work on a variable."""
+        self.on_variable: Plan | None = None
+        """The plan to follow instead where the op declares, reads or writes a variable."""
+
+    def without_rewrite(self) -> Plan:
+        return Plan(None, self.transfer, self.edge, self.uses, self.is_ordinary)
+
+
 class BlockState:
     __slots__ = (
         "drafts", "dropped", "edge_transfer", "edges", "fact", "flow", "incoming", "is_head", "is_queued",
-        "label", "ops", "out", "predecessors", "rank", "source", "stamp", "steps", "targets", "terminator",
-        "visits", "watchers",
+        "label", "nodes", "ops", "out", "plans", "predecessors", "rank", "source", "stamp", "targets",
+        "terminator", "visits", "watchers",
     )  # fmt: skip
 
     def __init__(
-        self, flow: Flow, label: Block | None, ops: Sequence[Operation] | None, terminator: Operation | None
+        self, flow: Flow, label: Block | None, ops: Sequence[Operation], terminator: Operation | None
     ):
         self.flow = flow
         self.label = label
         self.ops = ops
-        """None for a block of a region until it is first visited."""
         self.terminator = terminator
         self.rank = -1
         """Its place in the order of visits. -1 for a label outside the graph."""
         self.targets: Sequence[BlockState] = ()
-        self.steps: Sequence[Step] | None = None
+        self.nodes: list[Any] | None = None
+        """Those at which there is something to do, in the order of a visit. None until the first."""
+        self.plans: list[Plan] = _NO_PLANS
         self.edges: Sequence[Edge] | None = None
         """None where neither the client nor any argument needs them."""
-        self.edge_transfer: _Handler | None = None
+        self.edge_transfer: Handler | None = None
 
         self.fact: Any = UNREACHED
         """The fact at its label, in either direction."""
         self.is_queued = False
         self.visits = 0
         """Also a version: what an earlier visit guessed or asked is void."""
-        self.drafts: list[tuple[Any, Any]] = []
-        """The nodes that the last visit replaced, in the order of the visit."""
+        self.drafts: dict[int, tuple[Any, Any]] = {}
+        """Each node that the last visit replaced, with its draft, by its id and in the order of the visit."""
         self.watchers: dict[int, tuple[Any, dict[BlockState, int]]] | None = None
         """For each value of this block that others have read: what they saw, and on which visit."""
 
@@ -92,6 +124,14 @@ class Flow:
         self.hidden_uses: Sequence[Link] = ()
         """Its uses of values and labels outside it, which stay off their use lists until commit."""
         self.positions: dict[int, int] = {}
+
+    def dispose(self) -> None:
+        """Break the cycles, so that Python frees the state at once and need not search for it."""
+        for block in self.blocks:
+            block.targets = block.out = ()
+            block.source = block.watchers = None
+            block.predecessors = block.plans = _NO_PLANS
+        self.blocks, self.first, self.open_exit, self.owner = [], None, None, None
 
 
 def queue(block: BlockState) -> None:

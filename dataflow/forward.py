@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from xdsl.ir import Block, SSAValue
 
@@ -18,8 +18,7 @@ class ForwardSolver(Solver):
     is_backward = False
     analysis: Forward[Any]  # pyright: ignore[reportIncompatibleVariableOverride]
 
-    def run(self, entry: Any, entries: Mapping[Block, Any]) -> list[BlockState]:
-        """Gives the blocks that it started from."""
+    def run(self, entry: Any, entries: Mapping[Block, Any]) -> Self:
         starts = [(self.lifter.state(label), fact) for label, fact in entries.items()]
         if self.flow.first is not None and entry is not UNREACHED:
             starts.append((self.flow.first, entry))
@@ -29,17 +28,16 @@ class ForwardSolver(Solver):
             block.fact = fact
             queue(block)
         self.settle(self.flow)
-        return [block for block, _ in starts]
+        self.starts = [block for block, _ in starts]
+        return self
 
     def visit(self, block: BlockState) -> None:
-        steps = block.steps
-        if steps is None:
-            steps = block.steps = self.lifter.steps(block)
+        nodes = self.lifter.plan(block) if block.nodes is None else block.nodes
         if block.incoming is not None and block.label is not None:
             for argument, known in zip(raw.arguments(block.label), block.incoming):
                 self.ir.bind(argument, None, None, known)
         block.out = ()
-        fact = self.run_steps(block, steps, block.fact)
+        fact = self.run_nodes(block, nodes, block.fact)
         if block.terminator is None:
             block.flow.exit_fact = fact
         elif fact is not UNREACHED:

@@ -1,21 +1,24 @@
-"""Turns blocks of IR into what the solver works on: linked states, ranked, each with its steps."""
+"""Turns blocks of IR into what the solver works on: states that are linked and ranked, with their plans."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
-from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation
 
 from ..dialects.shapes import C, shape_of
 from ..semantics import Terminator, edges_of, raw
 from ..semantics.models import MODELS
 from .dispatch import Plans
-from .flow import BlockState, Flow, Step, site
+from .flow import BlockState, Flow, Node, Plan, site
 from .graph import BasicBlock, Graph
 from .order import loop_order
-from .view import View
+from .view import Guess
+
+_UNREAD: Sequence[Operation] = []
+"""A block of a region is read when it is first visited, so that its ops are fetched from memory once."""
 
 
 class Lifter:
@@ -24,12 +27,11 @@ class Lifter:
         graph: Graph[Any, Any],
         entries: Sequence[Block],
         plans: Plans,
-        ir: View,
-        is_backward: bool,
+        ir: Guess,
         allowed: Collection[Hashable] | None,
     ):
         """`allowed` holds the only sites that may be rewritten, if not all may."""
-        self.graph, self.ir, self.is_backward, self.allowed = graph, ir, is_backward, allowed
+        self.graph, self.ir, self.is_backward, self.allowed = graph, ir, plans.is_backward, allowed
         self.entries = {id(label) for label in entries}
         self.states: dict[int, BlockState] = {}
         self.flow = flow = Flow(plans)
@@ -37,7 +39,9 @@ class Lifter:
             self.add_blocks(flow, graph.blocks, entries)
         else:
             labels = raw.blocks_in(graph.region)
-            self._link(flow, [BlockState(flow, label, None, raw.last_op(label)) for label in labels], entries)
+            self._link(
+                flow, [BlockState(flow, label, _UNREAD, raw.last_op(label)) for label in labels], entries
+            )
 
     def add_blocks(
         self, flow: Flow, blocks: Sequence[BasicBlock[Any, Any]], entries: Sequence[Block] = ()
@@ -76,42 +80,42 @@ class Lifter:
             outside.is_queued, outside.dropped = True, frozenset()
         return self.states[id(label)]
 
-    def steps(self, block: BlockState) -> list[Step]:
-        """The steps of a block in program order, less those at which there is nothing to do."""
-        plans: Plans = block.flow.plans
-        label, works_on_variable, is_backward = block.label, self.ir.works_on_variable, self.is_backward
-        if block.ops is None:
-            assert label is not None
-            block.ops = raw.ops_in(label)
-        steps: list[Step] = []
+    def plan(self, block: BlockState) -> list[Node]:
+        """Fill in the nodes of a block and their plans, in program order."""
+        table: Plans = block.flow.plans
+        label, ir = block.label, self.ir
+        if block.ops is _UNREAD:
+            block.ops = raw.ops_in(cast(Block, label))
+        nodes: list[Any] = []
+        plans: list[Plan] = []
         for op in block.ops:
-            plan = plans[type(op)]
-            if plan.on_variable is not None and works_on_variable(op):
-                plan = plan.on_variable
-            if is_backward:
-                steps.append(
-                    (op, plan.rewrite, plan.transfer, all_operands(op) if op.regions else raw.operands(op))
-                )
-            elif plan.rewrite is not None or plan.transfer is not None:
-                steps.append((op, plan.rewrite, plan.transfer, ()))
-        if label is not None and (plans.sees_labels or raw.arguments(label)):
-            after_label_op = 1 if steps and starts_block(block, steps[0][0]) else 0
-            steps[after_label_op:after_label_op] = self._head_steps(block, label)
+            plan = table[type(op)]
+            if plan.is_special:
+                if plan.on_variable is None:
+                    ir.check_regions(op)
+                elif ir.works_on_variable(op):
+                    plan = plan.on_variable
+            if not plan.is_idle:
+                nodes.append(op)
+                plans.append(plan)
+        if label is not None and (table.sees_labels or raw.arguments(label)):
+            at = 1 if nodes and starts_block(block, nodes[0]) else 0
+            argument = table[BlockArgument]
+            if argument.rewrite is not None and not self._owns_edges_into(block, label):
+                argument = argument.without_rewrite()
+            nodes[at:at] = [*raw.arguments(label), label]
+            plans[at:at] = [*[argument] * len(raw.arguments(label)), table[Block]]
         if block.terminator is not None:
-            block.edge_transfer = plans[type(block.terminator)].edge
+            block.edge_transfer = table[type(block.terminator)].edge
             if block.edge_transfer is not None or any(map(raw.arguments, raw.successors(block.terminator))):
                 block.edges = edges_of(block.terminator)
         if (allowed := self.allowed) is not None:
-            return [(node, r if site(block.flow, node) in allowed else None, t, u) for node, r, t, u in steps]
-        return steps
-
-    def _head_steps(self, block: BlockState, label: Block) -> list[Step]:
-        plans: Plans = block.flow.plans
-        argument, start = plans[BlockArgument], plans[Block]
-        rewrite = argument.rewrite if argument.rewrite and self._owns_edges_into(block, label) else None
-        steps: list[Step] = [(value, rewrite, argument.transfer, ()) for value in raw.arguments(label)]
-        steps.append((label, start.rewrite, start.transfer, ()))
-        return [step for step in steps if step[1] is not None or step[2] is not None]
+            plans = [
+                p if site(block.flow, n) in allowed else p.without_rewrite() for n, p in zip(nodes, plans)
+            ]
+        block.nodes, block.plans = nodes, plans
+        self.ir.unindexed.append(block)
+        return nodes
 
     def _owns_edges_into(self, block: BlockState, label: Block) -> bool:
         """Whether we know, and can edit, every edge into the block."""
@@ -130,9 +134,4 @@ class Lifter:
 
 def starts_block(block: BlockState, node: object) -> bool:
     """Whether `node` is the block's C/O op."""
-    return bool(block.ops) and node is block.ops[0] and shape_of(block.ops[0])[0] is C  # pyright: ignore
-
-
-def all_operands(op: Operation) -> list[SSAValue]:
-    """The operands of `op` and of the ops in its regions."""
-    return [value for inner in op.walk() for value in raw.operands(inner)]
+    return bool(block.ops) and node is block.ops[0] and shape_of(block.ops[0])[0] is C

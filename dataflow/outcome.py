@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
+from itertools import islice
 from typing import Any
 
 from xdsl.ir import SSAValue
@@ -10,9 +11,7 @@ from xdsl.ir import SSAValue
 from ..semantics import Terminator, model_of, raw
 from .errors import DataflowError
 from .flow import BlockState, Flow, describe, results_of, site
-from .graph import EMPTY
-from .lift import all_operands
-from .rewrite import Goto, Values
+from .rewrite import Constant, Goto, Values
 from .solver import Solver
 
 
@@ -22,14 +21,14 @@ class Outcome:
     A discarded guess may have sent facts to other blocks. Those were visited, but are not here.
     """
 
-    def __init__(self, solver: Solver, entries: Sequence[BlockState]):
+    def __init__(self, solver: Solver):
         self.solver = solver
         self.reached: set[BlockState] | None = None
         """None if all blocks count, as they do going backward."""
         self.falls_out = solver.flow.open_exit is not None
         if not solver.is_backward:
             self.reached = set()
-            self.falls_out, outside = self._reach(solver.flow, list(entries), self.reached)
+            self.falls_out, outside = self._reach(solver.flow, list(solver.starts), self.reached)
             self.reached.update(outside)
 
     def _reach(
@@ -52,12 +51,12 @@ class Outcome:
         return falls_out, outside
 
     def _reach_end(self, block: BlockState, pending: list[BlockState], reached: set[BlockState]) -> bool:
-        for index, (_, draft) in enumerate(block.drafts):
+        for index, (_, draft) in enumerate(block.drafts.values()):
             if type(draft) is Flow and draft.first is not None:
                 falls_out, targets = self._reach(draft, [draft.first], reached)
                 pending += targets
                 if not falls_out:
-                    del block.drafts[index + 1 :]
+                    block.drafts = dict(islice(block.drafts.items(), index + 1))
                     return False
         return True
 
@@ -69,46 +68,43 @@ class Outcome:
         has_replacements = bool(self.solver.drafter.flows)
         for block in filter(self.is_reached, flow.blocks):
             yield block
-            for _, draft in block.drafts if has_replacements else ():
+            for _, draft in block.drafts.values() if has_replacements else ():
                 if type(draft) is Flow:
                     yield from self.blocks(draft)
 
     def sites(self, flow: Flow) -> Iterator[Hashable]:
         """The sites of the rewrites that stand, each before those nested in it."""
         for block in filter(self.is_reached, flow.blocks):
-            for node, draft in block.drafts:
+            for node, draft in block.drafts.values():
                 yield site(flow, node)
                 if type(draft) is Flow:
                     yield from self.sites(draft)
 
     def check(self) -> None:
         """Refuse to delete a value that the final program still uses."""
-        may_be_used = self.solver.ir.may_be_used
-        suspects = [
-            (block, node, result)
-            for block in self.blocks(self.solver.flow)
-            for node, draft in block.drafts
-            if draft is EMPTY or type(draft) is Goto or (type(draft) is Flow and not draft.results)
-            for result in results_of(node)
-            if may_be_used(result)
-        ]
-        used = self._used_values() if suspects else ()
-        for block, node, result in suspects:
-            if id(result) in used:
-                message = f"{self.solver.client} deletes {describe(node)}, whose value is still used"
-                raise DataflowError(message, node, block.flow)
+        if not self.solver.ir.may_delete_used:
+            return
+        used = self._used_values()
+        for block in self.blocks(self.solver.flow):
+            for node, draft in block.drafts.values():
+                has_values = type(draft) in (Constant, Values) or (type(draft) is Flow and draft.results)
+                if not has_values and not used.isdisjoint(map(id, results_of(node))):
+                    message = f"{self.solver.client} deletes {describe(node)}, whose value is still used"
+                    raise DataflowError(message, node, block.flow)
 
     def _used_values(self) -> set[int]:
         blocks = list(self.blocks(self.solver.flow))
-        drafts: dict[int, Any] = {id(node): draft for block in blocks for node, draft in block.drafts}
+        drafts: dict[int, Any] = {
+            id(node): draft for block in blocks for node, draft in block.drafts.values()
+        }
         replacements: dict[int, object] = {}
         pending: list[object] = [*(self.solver.graph.results or ())]
         for block in blocks:
-            for node, draft in block.drafts:
+            for node, draft in block.drafts.values():
                 if type(draft) in (Values, Flow):
                     values = draft.values if type(draft) is Values else draft.results
                     replacements.update(zip(map(id, results_of(node)), values))
-            for op in block.ops or ():
+            for op in block.ops:
                 pending += _operands_kept(op, drafts)
         used: set[int] = set()
         while pending:
@@ -127,6 +123,6 @@ def _operands_kept(node: Any, drafts: dict[int, Any]) -> list[SSAValue]:
     elif isinstance(model, Terminator):
         inputs, edges = model.inputs(node), list(zip(raw.successors(node), model.edge_arguments(node)))
     else:
-        return all_operands(node)
+        return list(raw.all_operands(node))
     passed = (pair for target, values in edges for pair in zip(target.args, values))
     return [*inputs, *(value for argument, value in passed if id(argument) not in drafts)]

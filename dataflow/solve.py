@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Mapping
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from xdsl.ir import Block, Region
@@ -19,7 +20,9 @@ from .fuel import current_fuel
 from .graph import BasicBlock, E, Graph, ShapeError, X, place
 from .outcome import Outcome
 from .rewrite import Rewrite
+from .solver import Solver
 from .speculation import Recorder, recording
+from .view import VariableInRegion
 
 F = TypeVar("F")
 
@@ -103,13 +106,8 @@ def solve_forward(
             f"this graph is {shape_name(graph.shape)}, so it takes a fact for each of its `entries`"
         )
 
-    def attempt(recorder: Recorder, allowed: Collection[Hashable] | None) -> Outcome:
-        solver = ForwardSolver(
-            analysis, graph, list(starts), rewrite, build or _builder(graph), recorder, allowed
-        )
-        return Outcome(solver, solver.run(entry, starts))
-
-    return _within_fuel(attempt, rewrite is not None)
+    make = partial(ForwardSolver, analysis, graph, list(starts), rewrite, build or _builder(graph))
+    return _solve(lambda *settings: make(*settings).run(entry, starts), rewrite is not None)
 
 
 def solve_backward(
@@ -126,12 +124,8 @@ def solve_backward(
         count = "one" if exit is UNREACHED else "no"
         raise ShapeError(f"this graph is {shape_name(graph.shape)}, so it takes {count} `exit` fact")
 
-    def attempt(recorder: Recorder, allowed: Collection[Hashable] | None) -> Outcome:
-        solver = BackwardSolver(analysis, graph, (), rewrite, build or _builder(graph), recorder, allowed)
-        solver.run(exit, outside or {})
-        return Outcome(solver, ())
-
-    return _within_fuel(attempt, rewrite is not None)
+    make = partial(BackwardSolver, analysis, graph, (), rewrite, build or _builder(graph))
+    return _solve(lambda *settings: make(*settings).run(exit, outside or {}), rewrite is not None)
 
 
 def _builder(graph: Graph[Any, Any]) -> OpBuilder:
@@ -143,24 +137,31 @@ def _builder(graph: Graph[Any, Any]) -> OpBuilder:
     return default_builder()
 
 
-def _within_fuel(
-    attempt: Callable[[Recorder, Collection[Hashable] | None], Outcome], rewrites: bool
-) -> Solution[Any, Any, Any]:
+def _solve(run: Callable[[Recorder, Any, bool], Solver], rewrites: bool) -> Solution[Any, Any, Any]:
+    def attempt(allowed: Collection[Hashable] | None) -> Outcome:
+        with recording() as recorder:
+            try:
+                return Outcome(run(recorder, allowed, False))
+            except VariableInRegion:
+                return Outcome(run(recorder, allowed, True))
+            finally:
+                recorder.release()
+
+    return _within_fuel(attempt) if rewrites else Solution(attempt(None), 0, may_edit=False)
+
+
+def _within_fuel(attempt: Callable[[Collection[Hashable] | None], Outcome]) -> Solution[Any, Any, Any]:
     """The final rewrites depend on one another, so to commit only some would be unsound.
 
     Instead we solve again with only the first sites allowed. The pass pays for all of those, whether
     they fire or not, so that more fuel never allows fewer sites.
     """
-    fuel = current_fuel.get() if rewrites else None
-    with recording() as recorder:
-        try:
-            if fuel is not None and fuel.remaining == 0:
-                return Solution(attempt(recorder, ()), 0, may_edit=False)
-            outcome = attempt(recorder, None)
-            sites = [] if fuel is None else list(outcome.sites(outcome.solver.flow))
-            if fuel is not None and len(sites) > fuel.remaining:
-                del sites[fuel.remaining :]
-                outcome = attempt(recorder, set(sites))
-            return Solution(outcome, len(sites), may_edit=True)
-        finally:
-            recorder.release()
+    fuel = current_fuel.get()
+    if fuel is not None and fuel.remaining == 0:
+        return Solution(attempt(()), 0, may_edit=False)
+    outcome = attempt(None)
+    sites = [] if fuel is None else list(outcome.sites(outcome.solver.flow))
+    if fuel is not None and len(sites) > fuel.remaining:
+        del sites[fuel.remaining :]
+        outcome = attempt(set(sites))
+    return Solution(outcome, len(sites), may_edit=True)

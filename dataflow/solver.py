@@ -1,6 +1,6 @@
 """The worklist solver that both directions share.
 
-A visit takes a fact through the steps of a block, and through the draft wherever a rewrite fires.
+A visit takes a fact through the nodes of a block, and through the draft wherever a rewrite fires.
 A draft that is a graph is a `Flow` of its own, which the same solver settles during the visit.
 See Note [A rewrite is a guess until the facts settle].
 """
@@ -12,14 +12,14 @@ from collections.abc import Collection, Hashable, Sequence
 from heapq import heappop
 from typing import Any, ClassVar
 
-from xdsl.ir import Block, SSAValue
+from xdsl.ir import Block
 
 from ..semantics import OpBuilder
 from .analysis import Analysis
 from .dispatch import plans_for
 from .drafts import Draft, Drafter
 from .errors import DataflowError
-from .flow import UNREACHED, BlockState, Flow, Node, Step, describe, results_of
+from .flow import UNREACHED, BlockState, Flow, Node, describe, results_of
 from .graph import EMPTY, Graph
 from .lift import Lifter
 from .rewrite import Constant, Goto, Rewrite, Values
@@ -42,17 +42,18 @@ class Solver(ABC):
         build: OpBuilder,
         recorder: Recorder,
         allowed: Collection[Hashable] | None,
+        checks_regions: bool,
     ):
         self.analysis, self.graph = analysis, graph
         self.join, self.widen = analysis.lattice.join, analysis.lattice.widen
         self.client = type(analysis).__name__ + ("" if rewrite is None else f" with {rewrite.name}")
-        self.ir = Guess(build, self.is_backward)
+        self.ir = Guess(build, self.is_backward, checks_regions or graph.region is None)
         analysis.ir = self.ir
-        self.lifter = Lifter(
-            graph, entries, plans_for(type(analysis), rewrite), self.ir, self.is_backward, allowed
-        )
+        self.lifter = Lifter(graph, entries, plans_for(type(analysis), rewrite), self.ir, allowed)
         self.drafter = Drafter(self.client, type(analysis), self.ir, self.lifter, recorder)
         self.flow = self.lifter.flow
+        self.starts: Sequence[BlockState] = ()
+        """The blocks that were given a fact, going forward."""
         self.max_visits = MAX_VISITS
 
     @abstractmethod
@@ -90,30 +91,35 @@ class Solver(ABC):
             return
         node = block.ops[0] if block.ops else block.label
         raise DataflowError(
-            f"{self.client} does not converge: the facts at {describe(node)} in {describe(block.label)} still "
-            f"change after {self.max_visits} visits. Make its transfers monotone, or give its lattice a `widen`",
+            f"{self.client} does not converge: the facts at {describe(node)} in {describe(block.label)} "
+            f"still change after {self.max_visits} visits. Make its transfers monotone, or give its "
+            "lattice a `widen`",
             node,
             block.flow,
         )
 
-    def run_steps(self, block: BlockState, steps: Sequence[Step], fact: Any) -> Any:
+    def run_nodes(self, block: BlockState, nodes: Sequence[Any], fact: Any) -> Any:
         """Take `fact` through the block. Gives UNREACHED if, going forward, a draft takes control away."""
-        analysis, ir = self.analysis, self.ir
-        if block.drafts:
-            block.drafts = []
+        analysis, ir, drafts = self.analysis, self.ir, block.drafts
+        drafts.clear()
         node = None
         try:
-            for node, rewrite, transfer, uses in steps:
-                if rewrite is not None and (replacement := rewrite(ir, node, fact)) is not None:
-                    draft = self.drafter.draft(block, node, replacement)
-                    ir.draft(node, draft)
-                    if draft is not EMPTY and (fact := self._follow(block, node, draft, fact)) is UNREACHED:
+            for node, plan in zip(nodes, block.plans):
+                if (rewrite := plan.rewrite) is None or (draft := rewrite(ir, node, fact)) is None:
+                    if (uses := plan.uses) is not None:
+                        ir.mark_used(uses(node))
+                    if (transfer := plan.transfer) is not None:
+                        fact = transfer(analysis, node, fact)
+                elif draft is EMPTY and plan.is_ordinary:
+                    drafts[id(node)] = node, EMPTY
+                    ir.delete(node.results)
+                elif type(draft) is Constant and plan.is_ordinary and self.drafter.stays_light(node, draft):
+                    drafts[id(node)] = node, draft
+                    ir.bind_result(node, draft.value)
+                else:
+                    drafts[id(node)] = node, (draft := self.drafter.draft(block, node, draft))
+                    if (fact := self._follow(block, node, draft, fact)) is UNREACHED:
                         break
-                    continue
-                if uses:
-                    ir.mark_used(uses)
-                if transfer is not None:
-                    fact = transfer(analysis, node, fact)
         except Exception as error:
             if not hasattr(error, "__notes__"):
                 error.add_note(f"in {self.client}, at {describe(node)}")
@@ -123,21 +129,23 @@ class Solver(ABC):
     def _follow(self, block: BlockState, node: Node, draft: Draft, fact: Any) -> Any:
         if type(draft) is Constant:
             return self.follow_values(node, (draft.value,), fact)
+        if not (type(draft) is Values or (type(draft) is Flow and draft.results)):
+            self.ir.delete(results_of(node))
         if type(draft) is Goto:
-            self._lend(node, draft, draft.arguments, [None] * len(draft.arguments))
+            self.ir.lend(node, draft, [(value, None) for value in draft.arguments])
             return self.follow_goto(block, draft, fact)
         if type(draft) is Values:
-            self._lend(node, draft, draft.values, results_of(node))
+            self.ir.lend(node, draft, zip(draft.values, results_of(node)))
             return self.follow_values(node, draft.values, fact)
-        assert isinstance(draft, Flow)
-        used = [*(value for value, _ in draft.hidden_uses), *draft.results]
-        self._lend(node, draft, used, [*(use.operation for _, use in draft.hidden_uses), *results_of(node)])
-        return self.follow_flow(block, draft, fact)
+        if type(draft) is Flow:
+            uses = ((value, use.operation) for value, use in draft.hidden_uses)
+            self.ir.lend(node, draft, [*uses, *zip(draft.results, results_of(node))])
+            return self.follow_flow(block, draft, fact)
+        return fact
 
-    def _lend(self, node: Node, draft: Draft, values: Sequence[object], users: Sequence[Any]) -> None:
-        for position, (value, user) in enumerate(zip(values, users)):
-            if isinstance(value, SSAValue):
-                self.ir.lend(value, node, draft, user, position)
+    def __del__(self) -> None:
+        for flow in (self.flow, *self.drafter.flows.values()) if hasattr(self, "flow") else ():
+            flow.dispose()
 
     def leave_replacements(self, source: BlockState, target: BlockState, fact: Any) -> tuple[BlockState, Any]:
         """For an edge out of a replacement: the block that holds it in the target's graph, and the fact."""

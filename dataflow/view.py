@@ -14,49 +14,59 @@ Tested by const-prop/counter-is-not-constant.mlir.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, cast
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from ..semantics import Const, Literal, Load, Model, OpBuilder, Slot, Store, raw
+from ..semantics import Const, Declare, Literal, Load, Model, OpBuilder, Read, Write, raw
 from ..semantics.models import MODELS, ConstantOf, on_variable
-from ..semantics.variables import accesses_of_variable
+from ..semantics.variables import is_variable
 from .flow import BlockState, Flow, Node, queue
 
-_Known: TypeAlias = tuple[Const | None, SSAValue | None, Any]
-"""A value's constant, the value that replaces it, and the client's fact about it."""
-_NOTHING: _Known = (None, None, None)
+_Known: TypeAlias = tuple[Const | None, SSAValue | None, Any, BlockState, int]
+"""A value's constant, the value that replaces it, the client's fact about it, and the visit that said so."""
+_NOTHING = cast(_Known, (None, None, None, None, 0))
+_Waiting: TypeAlias = tuple[BlockState, int, "_Waiting | None"]
+
+
+class VariableInRegion(Exception):
+    """A nested region uses what was taken for a variable. See `Guess.check_regions`."""
 
 
 class View:
     """What clients know as `ir`."""
 
-    def __init__(self, build: OpBuilder, is_backward: bool):
+    def __init__(self, build: OpBuilder, is_backward: bool, checks_regions: bool):
         self.build = build
         """Makes constants, jumps and variables in the dialects of the enclosing function."""
-        self._is_backward = is_backward
+        # The solver's own.
         self.block = cast(BlockState, None)
-        """The solver's state for the block being visited."""
-        self._guesses: dict[int, tuple[_Known, BlockState, int]] = {}
-        self._literals: dict[int, Const | None] = {}
-        self._drafts: dict[int, tuple[object, BlockState, int]] = {}
-        self._borrowers: dict[int, dict[object, tuple[Node, object, Operation | SSAValue | None]]] = {}
+        self.cells: dict[int, bool] = {}
+        self.may_delete_used = False
+        self.used: set[int] = set()
+        self.unindexed: list[BlockState] = []
+
+        self._is_backward = is_backward
+        self._checks_regions = checks_regions
         self._variables: dict[int, SSAValue] = {}
-        self._examined_cells: set[int] = set()
-        self._used: set[int] = set()
-        self._waiting: dict[int, list[tuple[BlockState, int]]] = {}
+        self._guesses: dict[int, _Known] = {}
+        self._literals: dict[int, Const | None] = {}
+        self._homes: dict[int, BlockState] = {}
+        self._borrowers: dict[int, dict[object, tuple[BlockState, Node, object, object]]] = {}
+        self._waiting: dict[int, _Waiting] = {}
 
     def constant(self, value: SSAValue) -> Const | None:
         """The constant that `value` is, or None."""
         key = id(value)
-        if key in self._guesses and (constant := self._known(key)[0]) is not None:
-            return constant
-        if key in self._literals:
-            return self._literals[key]
+        if (guess := self._guesses.get(key)) is not None:
+            constant, _, _, home, visit = guess
+            if constant is not None and visit == home.visits:
+                return constant if home is self.block else self._known(key)[0]
         if type(value) is OpResult and isinstance(model := MODELS[type(value.op)], Literal):
-            constant = self._literals[key] = model.value(value.op)
-            return constant
+            if key not in self._literals:
+                self._literals[key] = model.value(value.op)
+            return self._literals[key]
         return None
 
     def constants(self, op: Operation, otherwise: ConstantOf | None = None) -> list[Const] | None:
@@ -80,40 +90,42 @@ class View:
 
     def definition(self, value: SSAValue) -> Operation | None:
         """The op that defines `value`, or None for a block's argument."""
-        constant, replacement, _ = self._known(id(value))
+        constant, replacement, _, _, _ = self._known(id(value))
         if constant is not None:
             return self.build.constant(constant, value.type)
         value = value if replacement is None else replacement
-        return value.op if isinstance(value, OpResult) else None
+        return value.op if type(value) is OpResult else None
 
     def use_count(self, value: SSAValue) -> int:
         """The uses of `value` after the replacements so far. Later ones may change it."""
+        while self.unindexed:
+            block = self.unindexed.pop()
+            self._homes.update(dict.fromkeys(map(id, block.ops), block))
         count, names = 0, [self.resolve(value)]
         while names:
             value = names.pop()
-            count += sum(self._draft_of(op) is None for op in raw.users(value))
-            for node, draft, user in self._borrowers.get(id(value), {}).values():
-                if self._stands(node, draft):
-                    if isinstance(user, SSAValue):
-                        names.append(user)
-                    else:
-                        count += user is None or self._draft_of(user) is None
+            borrowers = self._borrowers.get(id(value), {}).values()
+            for user in (*raw.users(value), *(user for *draft, user in borrowers if _stands(*draft))):
+                if isinstance(user, SSAValue):
+                    names.append(user)
+                elif id(user) not in self._homes or id(user) not in self._homes[id(user)].drafts:
+                    count += 1
         return count
 
     def is_used(self, value: SSAValue) -> bool:
         """Whether anything that stays uses `value`. Going backward, a dead cycle does not count."""
         key = id(value)
-        if key in self._used:
+        if key in self.used:
             return True
         if not self._is_backward:
             return self.use_count(value) > 0
-        self._waiting.setdefault(key, []).append((self.block, self.block.visits))
+        self._waiting[key] = self.block, self.block.visits, self._waiting.get(key)
         return False
 
     def is_dead(self, op: Operation) -> bool:
         """Whether `op` can simply go: nothing uses its results, it has no effect and it cannot fail."""
         for result in op.results:
-            if id(result) in self._used or self.is_used(result):
+            if id(result) in self.used or self.is_used(result):
                 return False
         model = MODELS[type(op)]
         return model is not None and model.is_removable(op, self.constant)
@@ -125,34 +137,33 @@ class View:
         return role if role is not None and self.works_on_variable(op) else model
 
     def works_on_variable(self, op: Operation) -> bool:
-        if id(op) not in self._variables:
-            model = MODELS[type(op)]
-            if isinstance(model, Load | Store):
-                self.is_variable(raw.nth(raw.operands(op), model.address))
-            elif isinstance(model, Slot):
-                self.is_variable(raw.nth(op.results, 0))
-        return id(op) in self._variables
+        """Whether this `Slot`, `Load` or `Store` is a `Declare`, `Read` or `Write`."""
+        model: Any = MODELS[type(op)]
+        cell = model.cell(op)
+        if self.cells.get(id(cell)) or self.is_variable(cell):
+            self._variables[id(op)] = cell
+            return True
+        return False
 
     def is_variable(self, cell: SSAValue) -> bool:
         """Whether `cell` holds one value and is only ever loaded and stored whole."""
-        if id(cell) not in self._examined_cells:
-            self._examined_cells.add(id(cell))
-            if (accesses := accesses_of_variable(cell)) is not None:
-                self._variables.update(dict.fromkeys(map(id, [cell.owner, *accesses]), cell))
-        return self._variables.get(id(cell.owner)) is cell
+        if id(cell) not in self.cells:
+            self.cells[id(cell)] = is_variable(cell, self._checks_regions)
+        return self.cells[id(cell)]
 
     def variable(self, op: Operation) -> SSAValue:
         """The variable that a `Declare`, `Read` or `Write` works on."""
         try:
             return self._variables[id(op)]
         except KeyError:
-            if self.works_on_variable(op):
+            if isinstance(self.model(op), Declare | Read | Write):
                 return self._variables[id(op)]
             raise ValueError(f"'{op.name}' does not work on a variable") from None
 
     def stored(self, op: Operation) -> SSAValue:
         """The value that a `Write` or a `Store` writes."""
-        return raw.nth(raw.operands(op), cast(Store, MODELS[type(op)]).value)
+        model: Any = MODELS[type(op)]
+        return raw.nth(raw.operands(op), model.value)
 
     def variable_holding(self, value: SSAValue) -> SSAValue | None:
         """The variable that this block read `value` from, if it still holds it at the block's end."""
@@ -160,53 +171,37 @@ class View:
         variable = self._variables.get(id(read))
         if variable is None or variable is value:
             return None
-        for op in reversed(self.block.ops or ()):
+        for op in reversed(self.block.ops):
             if op is read:
                 return variable
             overwrites = self._variables.get(id(op)) is variable and not isinstance(MODELS[type(op)], Load)
-            if overwrites or isinstance(self._draft_of(op), Flow):
+            if overwrites or type(self.block.drafts.get(id(op), (op, None))[1]) is Flow:
                 break
         return None
 
     def _known(self, key: int) -> _Known:
         guess = self._guesses.get(key)
-        if guess is None:
+        if guess is None or guess[4] != guess[3].visits:
             return _NOTHING
-        known, home, visit = guess
-        if visit != home.visits:
-            return _NOTHING
-        reader = self.block
+        home, reader = guess[3], self.block
         if home is not reader:
             if home.watchers is None:
                 home.watchers = {}
             if key not in home.watchers:
-                home.watchers[key] = known, {}
+                home.watchers[key] = guess[:3], {}
             home.watchers[key][1][reader] = reader.visits
-        return known
-
-    def _draft_of(self, node: Node) -> object:
-        entry = self._drafts.get(id(node))
-        return entry[0] if entry is not None and entry[1].visits == entry[2] else None
-
-    def _stands(self, node: Node, draft: object) -> bool:
-        """Whether `draft` now replaces `node`, in a replacement that itself stands."""
-        if self._draft_of(node) is not draft:
-            return False
-        flow = self._drafts[id(node)][1].flow
-        return flow.node is None or self._stands(flow.node, flow)
+        return guess
 
 
 class Guess(View):
     """The solver's side of a view."""
 
-    def draft(self, node: Node, draft: object) -> None:
-        block = self.block
-        block.drafts.append((node, draft))
-        self._drafts[id(node)] = draft, block, block.visits
-
     def bind(self, value: SSAValue, constant: Const | None, replacement: SSAValue | None, fact: Any) -> None:
-        block = self.block
-        self._guesses[id(value)] = (constant, replacement, fact), block, block.visits
+        self._guesses[id(value)] = constant, replacement, fact, self.block, self.block.visits
+
+    def bind_result(self, op: Operation, constant: Any) -> None:
+        (result,) = op.results
+        self._guesses[id(result)] = constant, None, None, self.block, self.block.visits
 
     def record(self, op: Operation, facts: Any) -> None:
         """Keep what `Forward.evaluate` gave."""
@@ -214,38 +209,50 @@ class Guess(View):
             for result, fact in zip(op.results, (facts,) if len(op.results) == 1 else facts, strict=True):
                 self.bind(result, None, None, fact)
 
-    def lend(
-        self, value: SSAValue, node: Node, draft: object, user: Operation | SSAValue | None, key: int
-    ) -> None:
-        """Note that the draft of `node` uses `value`: in an op, in place of a result, or in a jump."""
-        self._borrowers.setdefault(id(value), {})[id(node), key] = node, draft, user
+    def lend(self, node: Node, draft: object, uses: Iterable[tuple[object, object]]) -> None:
+        """Note what the draft of `node` uses: each value with an op, a result that it replaces, or None."""
+        for position, (value, user) in enumerate(uses):
+            if isinstance(value, SSAValue):
+                self._borrowers.setdefault(id(value), {})[id(node), position] = self.block, node, draft, user
 
-    def add_access(self, op: Operation, variable: SSAValue) -> None:
-        self._variables[id(op)] = variable
+    def check_regions(self, op: Operation) -> None:
+        """To ask of each access which region it is in would be slow. So we assume the best, and start
+        again with that question asked if an op shows that we were wrong."""
+        if op.regions and not self._checks_regions and any(map(self.is_variable, raw.all_operands(op))):
+            raise VariableInRegion
+
+    def delete(self, results: Sequence[SSAValue]) -> None:
+        """Note values that a draft leaves with no definition, which had better be unused in the end."""
+        for result in results:
+            if not self._is_backward or self.is_used(result):
+                self.may_delete_used = True
 
     def notify_watchers(self, block: BlockState) -> None:
         """Queue the blocks that read a guess which the last visit to `block` changed."""
         watchers = block.watchers or {}
         for key, (seen, readers) in list(watchers.items()):
-            known, _, visit = self._guesses[key]
-            if visit != block.visits or known != seen:
+            guess = self._guesses[key]
+            if guess[4] != block.visits or guess[:3] != seen:
                 del watchers[key]
-                _requeue(list(readers.items()))
+                for reader, visit in readers.items():
+                    if visit == reader.visits:
+                        queue(reader)
 
     def mark_used(self, values: Sequence[SSAValue]) -> None:
-        used = self._used
+        """Going backward. A block that was told that one of these was unused is visited again."""
+        used = self.used
         for value in values:
-            key = id(value)
-            if key not in used:
+            if (key := id(value)) not in used:
                 used.add(key)
-                if key in self._waiting:
-                    _requeue(self._waiting.pop(key))
+                waiting = self._waiting.get(key)
+                while waiting is not None:
+                    reader, visit, waiting = waiting
+                    if visit == reader.visits:
+                        queue(reader)
 
-    def may_be_used(self, value: SSAValue) -> bool:
-        return id(value) in self._used if self._is_backward else True
 
-
-def _requeue(readers: list[tuple[BlockState, int]]) -> None:
-    for reader, visit in readers:
-        if visit == reader.visits:
-            queue(reader)
+def _stands(block: Any, node: Any, draft: Any) -> bool:
+    """Whether `draft` now replaces `node`, in a replacement that itself stands."""
+    if block.drafts.get(id(node), (node, None))[1] is not draft:
+        return False
+    return block.flow.owner is None or _stands(block.flow.owner, block.flow.node, block.flow)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import IO, TypeVar
 
 from xdsl.context import Context
@@ -201,6 +201,7 @@ _STATEMENTS: dict[str, type[Operation]] = {
 }
 
 
+@lru_cache(maxsize=1024)
 def _int(value: int) -> Attribute:
     return raw.attribute(IntAttr, data=value)
 

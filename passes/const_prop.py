@@ -76,7 +76,7 @@ def fold_op(ir: df.View, op: Operation, known: Known) -> df.Replacement | None:
     if (operands := ir.constants(op, known[1].get)) is None:
         return None
     results = cast(sem.Compute, sem.model_of(op)).evaluate(op, operands)
-    return None if results is None else df.Values(*results)
+    return None if results is None else df.Constant(*results) if len(results) == 1 else df.Values(*results)
 
 
 @df.rewrite(sem.Select)

@@ -9,7 +9,8 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from ..dialects import hoopl_llvm
 from ..semantics import raw
-from .lowering import Emitter, Unsupported, integer, lower_type, lowers
+from ..semantics.constants import integer_type
+from .lowering import Emitter, Unsupported, lower_type, lowers
 
 _TWINS: dict[type[Operation], type[Operation]] = {
     arith.AddiOp: llvm.AddOp,
@@ -144,7 +145,7 @@ def _resize_integer(out: Emitter, op: Operation) -> SSAValue:
 @lowers(arith.AddUIExtendedOp, arith.MulSIExtendedOp, arith.MulUIExtendedOp)
 def _extended(out: Emitter, op: Operation) -> Sequence[SSAValue]:
     narrow = cast(IntegerType, _result_type(op))
-    wide, is_sum = integer(2 * narrow.bitwidth), type(op) is arith.AddUIExtendedOp
+    wide, is_sum = integer_type(2 * narrow.bitwidth), type(op) is arith.AddUIExtendedOp
     extend = llvm.SExtOp if type(op) is arith.MulSIExtendedOp else llvm.ZExtOp
     a, b = (_resize(out, value, wide, extend) for value in out.all(raw.operands(op)))
     exact = out.binary(llvm.AddOp if is_sum else llvm.MulOp, a, b)

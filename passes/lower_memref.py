@@ -17,8 +17,9 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ..semantics.variables import accesses_of_variable
-from .lowering import POINTER, Emitter, integer, lower_type, lowers
+from ..semantics.constants import integer_type
+from ..semantics.variables import is_variable
+from .lowering import POINTER, Emitter, lower_type, lowers
 
 
 def _type(source: SSAValue) -> MemRefType:
@@ -75,7 +76,7 @@ def _new_sizes(out: Emitter, op: memref.AllocOp | memref.AllocaOp) -> list[SSAVa
 @lowers(memref.AllocaOp)
 def _alloca(out: Emitter, op: memref.AllocaOp) -> SSAValue:
     element = _element(op.memref)
-    if accesses_of_variable(op.memref) is not None:
+    if is_variable(op.memref):
         return out.variable(element)
     sizes = _new_sizes(out, op)
     alignment = {} if op.alignment is None else {"alignment": op.alignment}
@@ -148,7 +149,7 @@ def lower_global(op: memref.GlobalOp) -> Operation:
     lower_type(op.type)
     element, count, value = lower_type(op.type.element_type), prod(op.type.get_shape()), None
     if isinstance(op.initial_value, DenseIntOrFPElementsAttr):
-        element = integer(cast(FixedBitwidthType, element).bitwidth)
+        element = integer_type(cast(FixedBitwidthType, element).bitwidth)
         value = DenseIntOrFPElementsAttr(TensorType(element, [count]), cast(Any, op.initial_value).data)
     is_exported = op.sym_visibility.data == "public" and value is not None
     return llvm.GlobalOp(

@@ -31,7 +31,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ..dialects import hoopl
 from ..semantics import CompileError, raw
-from ..semantics.constants import to_attribute, wrap
+from ..semantics.constants import integer_type, to_attribute, wrap
 from ..semantics.evaluate import INT_COMPARISONS
 
 OpT = TypeVar("OpT", bound=Operation)
@@ -61,7 +61,7 @@ def lower_type(source: Attribute) -> Attribute:
     if type(source) in (Float32Type, Float64Type, Float16Type, BFloat16Type):
         return source
     if isinstance(source, IntegerType) and source.bitwidth:
-        return integer(source.bitwidth)
+        return integer_type(source.bitwidth)
     if isinstance(source, IndexType):
         return i64
     if isinstance(source, hoopl.VarType):
@@ -74,11 +74,6 @@ def lower_type(source: Attribute) -> Attribute:
     elif source.name.startswith("llvm."):
         return source
     raise Unsupported(f"the type {source} has no lowering")
-
-
-@cache
-def integer(width: int) -> IntegerType:
-    return IntegerType(width)
 
 
 def struct(types: Sequence[Attribute]) -> Attribute:

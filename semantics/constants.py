@@ -7,6 +7,7 @@ A float is a `Float`, which compares by its bits: 0.0 differs from -0.0, and a N
 import math
 import struct
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any, TypeAlias, cast
 
 from xdsl.dialects.builtin import (
@@ -18,6 +19,8 @@ from xdsl.dialects.builtin import (
     IntegerAttr,
     IntegerType,
     Signedness,
+    i1,
+    i64,
 )
 from xdsl.ir import Attribute
 
@@ -122,6 +125,16 @@ def from_attribute(attribute: Attribute, value_type: Attribute) -> Const | None:
 
 def to_attribute(value: Const, value_type: Attribute) -> Attribute:
     if isinstance(value, int):
-        data: Attribute = raw.attribute(IntAttr, data=signed(value, int_width(value_type)))
-        return raw.attribute(IntegerAttr, value=data, type=value_type)
+        return _integer_attribute(value, 0 if type(value_type) is IndexType else int_width(value_type))
     return FloatAttr(float(value), value.width)
+
+
+@lru_cache(maxsize=4096)
+def _integer_attribute(value: int, width: int) -> Attribute:
+    data: Attribute = raw.attribute(IntAttr, data=signed(value, width))
+    return raw.attribute(IntegerAttr, value=data, type=integer_type(width) if width else IndexType())
+
+
+@cache
+def integer_type(width: int) -> IntegerType:
+    return i64 if width == 64 else i1 if width == 1 else IntegerType(width)

@@ -53,9 +53,12 @@ def _may_be_outside_memory(op: Operation, constant: ConstantOf) -> bool:
 
 register(Function(HooplBuilder()), hoopl.ProcOp)
 register(Label(), hoopl.LabelOp)
-register(Slot(lambda op: cast(hoopl.VarType, op.results[0].type).element, zeroed=True), hoopl.DeclareOp)
-register(Load(address=0, undefined=False), hoopl.GetOp)
-register(Store(address=0, value=1, undefined=False), hoopl.SetOp)
+register(
+    Slot(lambda op: cast(hoopl.VarType, op.results[0].type).element, zeroed=True, sealed=True),
+    hoopl.DeclareOp,
+)
+register(Load(address=0, is_typed=True, undefined=False), hoopl.GetOp)
+register(Store(address=0, value=1, is_typed=True, undefined=False), hoopl.SetOp)
 register(Compute("wrapping_floor_sdiv", fails=_may_divide_by_zero), hoopl.DivOp)
 register(Load(address=0, undefined=False, fails=_may_be_outside_memory), hoopl.LoadOp)
 register(Store(address=0, value=1, undefined=False, fails=_may_be_outside_memory), hoopl.StoreOp)

@@ -15,8 +15,8 @@ def _element(op: Operation) -> Attribute | None:
 
 
 register(Slot(_element), memref.AllocaOp)
-register(Load(address=0), memref.LoadOp)
-register(Store(address=1, value=0), memref.StoreOp)
+register(Load(address=0, is_typed=True), memref.LoadOp)
+register(Store(address=1, value=0, is_typed=True), memref.StoreOp)
 # A new buffer counts as a read, so that two allocations are never taken for one.
 register(Plain(reads=True), memref.AllocOp)
 register(Plain(reads=True, writes=True, undefined=True), memref.CopyOp, memref.DeallocOp, memref.AtomicRMWOp)

@@ -136,31 +136,54 @@ class Slot(Model):
     element: Callable[[Operation], Attribute | None]
     """The type of the one value in the cell, or None if it holds several."""
     zeroed: bool = False
+    """The cell starts at zero, and not undefined."""
+    sealed: bool = False
+    """The op's verifier lets nothing but whole loads and stores use the cell."""
+
+    def cell(self, op: Operation) -> SSAValue:
+        return raw.nth(op.results, 0)
 
 
 @dataclass(frozen=True, eq=False)
-class Load(Model):
-    """Reads through the operand at index `address`."""
+class Access(Model):
+    """A load or a store, through the operand at index `address`."""
 
     address: int
-    is_plain: _Test = _always
+    is_plain: _Test = field(default=_always, kw_only=True)
     """False for a volatile or atomic access."""
-    reads: bool = field(default=True, kw_only=True)
+    is_typed: bool = field(default=False, kw_only=True)
+    """The address's type says what is moved, so every access to a cell of one value is whole and plain."""
     undefined: bool = field(default=True, kw_only=True)
+
+    def cell(self, op: Operation) -> SSAValue:
+        return raw.nth(raw.operands(op), self.address)
+
+    @abstractmethod
+    def moved_type(self, op: Operation) -> Attribute: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Load(Access):
+    """Reads memory."""
+
+    reads: bool = field(default=True, kw_only=True)
+
+    def moved_type(self, op: Operation) -> Attribute:
+        return raw.type_of(raw.nth(op.results, 0))
 
     def is_removable(self, op: Operation, constant: ConstantOf) -> bool:
-        return self.is_plain(op) and super().is_removable(op, constant)
+        return (self.is_typed or self.is_plain(op)) and Model.is_removable(self, op, constant)
 
 
 @dataclass(frozen=True, eq=False)
-class Store(Model):
-    """Writes the operand at index `value` through the one at index `address`."""
+class Store(Access):
+    """Writes the operand at index `value` to memory."""
 
-    address: int
     value: int
-    is_plain: _Test = _always
     writes: bool = field(default=True, kw_only=True)
-    undefined: bool = field(default=True, kw_only=True)
+
+    def moved_type(self, op: Operation) -> Attribute:
+        return raw.type_of(raw.nth(raw.operands(op), self.value))
 
 
 class Declare(Model):

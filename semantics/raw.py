@@ -47,6 +47,11 @@ def blocks_in(region: Region) -> list[Block]:
     return blocks
 
 
+def all_operands(op: Operation) -> Sequence[SSAValue]:
+    """The operands of `op` and of the ops in its regions."""
+    return [value for inner in op.walk() for value in inner._operands] if op.regions else op._operands
+
+
 def users(value: SSAValue | Block) -> list[Operation]:
     """The op of each use, so an op that uses `value` twice is there twice."""
     ops: list[Operation] = []
@@ -60,7 +65,8 @@ def users(value: SSAValue | Block) -> list[Operation]:
 def attribute(cls: type[AttrT], **fields: object) -> AttrT:
     """An attribute from fields that are known to be valid."""
     attr = _new(cls)
-    vars(attr).update(fields)
+    for name, value in fields.items():
+        object.__setattr__(attr, name, value)
     return attr
 
 

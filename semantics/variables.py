@@ -4,11 +4,13 @@ A variable is a cell that holds one value and is only loaded and stored whole, i
 makes it. Nothing else can reach it: not a call, and not an op with no model.
 """
 
-from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+from typing import cast
+
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue, Use
 
 from . import raw
 from .constants import Const, fit
-from .models import MODELS, Load, Slot, Store
+from .models import MODELS, Access, Slot
 
 
 def cell_type(cell: SSAValue) -> Attribute | None:
@@ -18,42 +20,36 @@ def cell_type(cell: SSAValue) -> Attribute | None:
     return None
 
 
-def accesses_whole(op: Operation, cell: SSAValue, element: Attribute) -> bool:
-    """Whether `op` uses `cell` only to load or store its `element`."""
-    model, operands = MODELS[type(op)], raw.operands(op)
-    if isinstance(model, Load):
-        value = raw.nth(op.results, 0)
-    elif isinstance(model, Store):
-        value = raw.nth(operands, model.value)
-    else:
+def is_variable(cell: SSAValue, check_regions: bool = True) -> bool:
+    """Whether `cell` is a variable. Without `check_regions`, a load or store in a nested region passes.
+
+    In a large function each use misses the cache, so this looks at no more of one than it must.
+    """
+    element = cell_type(cell)
+    if element is None:
         return False
-    moved = raw.type_of(value)
-    return (
-        raw.nth(operands, model.address) is cell
-        and value is not cell
-        and (moved is element or moved == element)
-        and model.is_plain(op)
+    declaration = cast(OpResult, cell).op
+    if check_regions:
+        region = declaration.parent_region()
+        if any(op.parent is not None and op.parent.parent is not region for op in raw.users(cell)):
+            return False
+    return cast(Slot, MODELS[type(declaration)]).sealed or all(
+        is_whole_access(use, element) for use in cell.uses
     )
 
 
-def accesses_of_variable(cell: SSAValue) -> list[Operation] | None:
-    """The loads and stores of `cell`, or None if it is not a variable."""
-    element = cell_type(cell)
-    if element is None:
-        return None
-    assert isinstance(cell, OpResult)
-    region = cell.op.parent_region()
-    accesses = raw.users(cell)
-    for op in accesses:
-        block = op.parent
-        if (block is not None and block.parent is not region) or not accesses_whole(op, cell, element):
-            return None
-    return accesses
+def is_whole_access(use: Use, element: Attribute) -> bool:
+    """Whether this use of a cell only loads or stores its one value."""
+    op = use.operation
+    model = MODELS[type(op)]
+    if not isinstance(model, Access) or use.index != model.address:
+        return False
+    return model.is_typed or (model.is_plain(op) and model.moved_type(op) == element)
 
 
 def initial_value(declaration: Operation) -> Const | None:
     """What a variable holds when it is declared: zero, or None if that is undefined."""
     model = MODELS[type(declaration)]
     assert isinstance(model, Slot)
-    element = model.element(declaration)
-    return fit(0, element) if model.zeroed and element is not None else None
+    element = model.element(declaration) if model.zeroed else None
+    return None if element is None else fit(0, element)
