@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Iterator, Sequence
 
+from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation
 
@@ -24,6 +25,9 @@ class Entry:
     def __init__(self, op: Operation, model: Function):
         self.op, self.name, self.symbol = op, model.name(op), lowered_name(op, model)
         self.inputs, self.outputs, _ = model.signature(op)
+        self.declared_outputs = self.outputs
+        if len(self.outputs) == 1 and isinstance(packed := self.outputs[0], llvm.LLVMStructType):
+            self.outputs = packed.types.data  # Several results, after lowering.
         widths = [int_width(of) or float_width(of) for of in (*self.inputs, *self.outputs)]
         if 0 in widths:
             of = (*self.inputs, *self.outputs)[widths.index(0)]
@@ -40,14 +44,15 @@ class Entry:
         for index in range(max(len(inputs), len(outputs))):
             yield f"  %p{index} = getelementptr i8, ptr %buffer, i64 {index * self.stride}"
         yield from (f"  %a{index} = load {of}, ptr %p{index}, align 1" for index, of in enumerate(inputs))
-        returned = next(map(type_name, pack_types(self.outputs)), "void")
+        returned = next(map(type_name, pack_types(self.declared_outputs)), "void")
+        is_packed = returned.startswith("{")
         arguments = ", ".join(f"{of} %a{index}" for index, of in enumerate(inputs))
         call = f"call{convention(self.op)} {returned} {symbol(self.symbol)}({arguments})"
         yield f"  %r = {call}" if outputs else f"  {call}"
         for index, of in enumerate(outputs):
-            if len(outputs) > 1:
+            if is_packed:
                 yield f"  %r{index} = extractvalue {returned} %r, {index}"
-            yield f"  store {of} %r{index if len(outputs) > 1 else ''}, ptr %p{index}, align 1"
+            yield f"  store {of} %r{index if is_packed else ''}, ptr %p{index}, align 1"
         yield "  ret void\n}\n"
 
     def pack(self, arguments: Sequence[Const | float]) -> bytes:

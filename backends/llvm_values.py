@@ -47,7 +47,7 @@ def symbol(name: str) -> str:
 
 def type_name(of: Attribute) -> str:
     if type(of) is IntegerType:
-        return f"i{cast(IntegerType, of).bitwidth}"
+        return f"i{of.bitwidth}"
     if type(of) in _FLOATS:
         return _FLOATS[type(of)]
     match of:
@@ -62,7 +62,8 @@ def type_name(of: Attribute) -> str:
         case llvm.LLVMStructType():
             return "{" + ", ".join(map(type_name, of.types)) + "}"
         case llvm.LLVMFunctionType():
-            return f"{type_name(of.output)} ({', '.join([*map(type_name, of.inputs), *['...'] * of.is_variadic])})"
+            inputs = [*map(type_name, of.inputs), *["..."] * of.is_variadic]
+            return f"{type_name(of.output)} ({', '.join(inputs)})"
         case _:
             raise Inexpressible(f"the type {of} is not supported")
 

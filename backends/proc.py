@@ -55,10 +55,8 @@ def _expressible(proc: Operation) -> hoopl.ProcOp:
             _check_types(op, [of.element if type(of) is hoopl.VarType else of for of in op.result_types])
             if type(op) is arith.CmpiOp:
                 if op.predicate.value.data >= (2 if op.lhs.type == i1 else len(COMPARISONS)):
-                    _refuse(
-                        op,
-                        f" with the predicate {arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data]} on {op.lhs.type}",
-                    )
+                    predicate = arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data]
+                    _refuse(op, f" with the predicate {predicate} on {op.lhs.type}")
             elif type(op) in _OPERATORS and int_width(op.result_types[0]) == 1:
                 _refuse(op, " on i1")
     return proc

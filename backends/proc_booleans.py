@@ -23,7 +23,7 @@ def returned_booleans_in_doubt(procs: Sequence[hoopl.ProcOp]) -> set[int]:
     returned: list[SSAValue] = []
     for proc in procs:
         name = proc.sym_name.data
-        pairs = [
+        pairs: list[tuple[SSAValue, object]] = [
             (value, (name, "in", index)) for index, value in enumerate(next(iter(proc.body.blocks)).args)
         ]
         for op in proc.body.walk():

@@ -77,7 +77,7 @@ class Forward(Analysis[F]):
     """Facts flow along edges from the entry. A block that no fact reaches is never visited."""
 
     values: Lattice[Any] | None = None
-    """The lattice of what holds of an SSA value everywhere, if you track that. None means nothing is known."""
+    """The lattice of what holds of an SSA value everywhere. A value's fact is None if nothing is known."""
 
     @abstractmethod
     def start(self) -> F:

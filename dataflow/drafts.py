@@ -203,7 +203,8 @@ class Drafter:
         elif any(used is result for result in results_of(node)):
             raise self._error(block, node, "by a graph that uses its result")
         elif (element := cell_type(used)) is not None and self.ir.is_variable(used):
-            if op.parent_region() is not flow.region or not is_whole_access(use, element):
+            is_access = op.parent_region() is flow.region and is_whole_access(use, element)
+            if not is_access:
                 raise self._error(block, node, f"by '{op.name}', which lets the address of a variable escape")
 
     def _error(self, block: BlockState, node: Node, how: str) -> DataflowError:

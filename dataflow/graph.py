@@ -88,11 +88,11 @@ class Graph(Generic[E, X]):
                 f"cannot splice {shape_name(self.shape)} with {shape_name(other.shape)}: "
                 "the exit of the first must have the shape of the entry of the second"
             )
-        results = self.results if other.results is None else other.results
+        results = self.results if other is EMPTY else other.results
         return Graph((self.shape[0], other.shape[1]), (self, other), results)
 
     def giving(self, *values: SSAValue) -> Graph[E, X]:
-        """This graph, with `values` as its results. Otherwise they are those of its last op."""
+        """This graph, with `values` as its results in place of its last op's. Splice it before you say so."""
         return Graph(self.shape, (self,), values)
 
     @cached_property

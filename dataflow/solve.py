@@ -107,7 +107,7 @@ def solve_forward(
         )
 
     make = partial(ForwardSolver, analysis, graph, list(starts), rewrite, build or _builder(graph))
-    return _solve(lambda *settings: make(*settings).run(entry, starts), rewrite is not None)
+    return _solve(make, entry, starts, rewrite is not None)
 
 
 def solve_backward(
@@ -125,7 +125,7 @@ def solve_backward(
         raise ShapeError(f"this graph is {shape_name(graph.shape)}, so it takes {count} `exit` fact")
 
     make = partial(BackwardSolver, analysis, graph, (), rewrite, build or _builder(graph))
-    return _solve(lambda *settings: make(*settings).run(exit, outside or {}), rewrite is not None)
+    return _solve(make, exit, outside or {}, rewrite is not None)
 
 
 def _builder(graph: Graph[Any, Any]) -> OpBuilder:
@@ -137,13 +137,15 @@ def _builder(graph: Graph[Any, Any]) -> OpBuilder:
     return default_builder()
 
 
-def _solve(run: Callable[[Recorder, Any, bool], Solver], rewrites: bool) -> Solution[Any, Any, Any]:
+def _solve(
+    make: Callable[[Recorder, Any, bool], Solver], open_end: F, labels: Mapping[Block, F], rewrites: bool
+) -> Solution[Any, Any, Any]:
     def attempt(allowed: Collection[Hashable] | None) -> Outcome:
         with recording() as recorder:
             try:
-                return Outcome(run(recorder, allowed, False))
+                return Outcome(make(recorder, allowed, False).run(open_end, labels))
             except VariableInRegion:
-                return Outcome(run(recorder, allowed, True))
+                return Outcome(make(recorder, allowed, True).run(open_end, labels))
             finally:
                 recorder.release()
 

@@ -8,9 +8,9 @@ See Note [A rewrite is a guess until the facts settle].
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from heapq import heappop
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from xdsl.ir import Block
 
@@ -55,6 +55,10 @@ class Solver(ABC):
         self.starts: Sequence[BlockState] = ()
         """The blocks that were given a fact, going forward."""
         self.max_visits = MAX_VISITS
+
+    @abstractmethod
+    def run(self, open_end: Any, labels: Mapping[Block, Any], /) -> Self:
+        """Solve from the facts that flow in at the graph's open end and at labels."""
 
     @abstractmethod
     def visit(self, block: BlockState) -> None: ...

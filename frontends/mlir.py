@@ -1,9 +1,11 @@
 """Reads `.mlir` files with xDSL's parser, and remembers where each op was."""
 
+from typing import Any
+
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import AnyFloat, ModuleOp
 from xdsl.ir import Operation
-from xdsl.parser import Parser
+from xdsl.parser import AttrParser, Parser
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Location, Span
 
@@ -12,6 +14,17 @@ from ..semantics import CompileError
 
 class MLIRReader(Parser):
     """xDSL gives an op no location unless the text spells one out, so the places are kept beside the IR."""
+
+    class _TensorLiteralElement(Parser._TensorLiteralElement):  # pyright: ignore
+        def to_type(self, parser: AttrParser, type: Any) -> Any:
+            # In `dense<...>`, hex is a float's bits. xDSL would read an infinity as 9.2e18.
+            if (
+                isinstance(type, AnyFloat)
+                and isinstance(self.value, int)
+                and self.span.text[:2] in ("0x", "0X")
+            ):
+                return type.unpack(self.value.to_bytes(type.compile_time_size, "little"), 1)[0]
+            return super().to_type(parser, type)
 
     def __init__(self, ctx: Context, text: str, name: str):
         self._starts: list[tuple[Operation, int]] = []

@@ -10,7 +10,8 @@ from xdsl.dialects.builtin import i1, i32, i64
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
 from ..dialects import hoopl
-from ..semantics.variables import cell_type
+from ..semantics import initial_value
+from ..semantics.constants import to_attribute
 from .lower_arith import rounded_quotient
 from .lowering import POINTER, Emitter, lower_type, lowers
 
@@ -24,9 +25,10 @@ def _label(out: Emitter, op: hoopl.LabelOp) -> None:
 
 @lowers(hoopl.DeclareOp)
 def _declare(out: Emitter, op: hoopl.DeclareOp) -> SSAValue:
-    element = lower_type(cell_type(op.var) or i64)
+    element = lower_type(op.var.type.element)
     cell = out.variable(element)
-    out.store(out.value(llvm.ZeroOp, (), element), cell)
+    zero = to_attribute(initial_value(op) or 0, element)
+    out.store(out.value(llvm.ConstantOp, (), element, value=zero), cell)
     return cell
 
 

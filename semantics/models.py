@@ -353,7 +353,7 @@ class Module(_Fixture):
     """Holds functions."""
 
 
-_DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "memref"}
+DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "memref"}
 _registered: dict[type[Operation], Model] = {ModuleOp: Module()}
 
 
@@ -361,7 +361,7 @@ class _Table(dict[type[Operation], Model | None]):
     def __missing__(self, op_class: type[Operation]) -> Model | None:
         # Importing a dialect is slow, so its models wait until one of its ops is met.
         dialect = getattr(op_class, "name", "").partition(".")[0]
-        if dialect in _DIALECTS_WITH_MODELS:
+        if dialect in DIALECTS_WITH_MODELS:
             import_module(f"{__package__}.{dialect}_models")
         model = self[op_class] = _registered.get(op_class)
         return model

@@ -4,7 +4,7 @@ It runs each op's own checks, and adds what xDSL's omits: dominance, edge argume
 of calls and returns. xDSL's own is quadratic in blocks and in calls.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -16,7 +16,21 @@ from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTab
 from . import raw
 from .dominance import Dominators
 from .errors import CompileError
-from .models import MODELS, Call, Compare, Function, Return, Terminator
+from .models import (
+    DIALECTS_WITH_MODELS,
+    MODELS,
+    Access,
+    Branch,
+    Call,
+    Compare,
+    Compute,
+    Function,
+    Jump,
+    Literal,
+    Plain,
+    Return,
+    Terminator,
+)
 
 _CALLEES = {"func.call": "func.func", "llvm.call": "llvm.func"}
 
@@ -43,12 +57,30 @@ class _Verifier:
         self.passed: set[int] = set()
         """The values whose definition we have passed in the blocks that we are in."""
         self.symbols: dict[str, Operation] = {}
+        self.owner_class: type[Operation] | None = None
+        self.known_good: set[Hashable] = set()
+        self.numbers: dict[int, int] = {}
+        self.distinct: dict[Attribute, int] = {}
+
+    def signature(self, op: Operation) -> Hashable:
+        """All that the own checks of a context-free op can see. Most ops repeat one that has passed."""
+        parts: list[object] = [type(op), op.prev_op is None, op.next_op is None, len(raw.successors(op))]
+        parts += (len(op.results), len(op.regions), self.owner_class, *op.properties)
+        numbers = self.numbers
+        for attribute in (*map(raw.type_of, (*raw.operands(op), *op.results)), *op.properties.values()):
+            if id(attribute) not in numbers:
+                numbers[id(attribute)] = self.distinct.setdefault(attribute, len(self.distinct))
+            parts.append(numbers[id(attribute)])
+        return tuple(parts)
 
     def check_op(self, op: Operation) -> None:
+        signature = self.signature(op) if _is_context_free(type(op)) and not op.attributes else None
         try:
-            _own_checks(type(op))(op)
+            if signature is None or signature not in self.known_good:
+                _own_checks(type(op))(op)
+                self.known_good.add(signature)
         except Exception as error:  # Some of xDSL's checks raise a bare Exception, or assert.
-            raise CompileError(f"'{op.name}' does not verify: {error or 'invalid operands'}", op) from error
+            raise CompileError(f"'{op.name}' does not verify: {str(error) or 'bad operands'}", op) from error
         model = MODELS[type(op)]
         if isinstance(model, Terminator):
             _check_terminator(op, model)
@@ -58,11 +90,19 @@ class _Verifier:
             _match(op, "the entry block takes", entry.arg_types, "its type says", model.signature(op).inputs)
         if isinstance(model, Call):
             self.check_call(op, model)
+        elif type(model) is Plain:
+            self.check_symbols(op)
         if op.regions:
             self.check_regions(op)
 
+    def check_symbols(self, op: Operation) -> None:
+        for symbol in op.properties.values():
+            if isinstance(symbol, SymbolRefAttr) and (name := symbol.root_reference.data) not in self.symbols:
+                raise CompileError(f"'{op.name}' names @{name}, which is not in this module", op)
+
     def check_regions(self, op: Operation) -> None:
-        outer = self.scopes, self.passed, self.symbols
+        outer = self.scopes, self.passed, self.symbols, self.owner_class
+        self.owner_class = type(op)
         is_function = isinstance(MODELS[type(op)], Function)
         if is_function or op.has_trait(IsolatedFromAbove, value_if_unregistered=False):
             self.scopes, self.passed = {}, set()
@@ -74,7 +114,7 @@ class _Verifier:
         is_ordered = in_function and not op.has_trait(NoTerminator) and not isinstance(op, UnregisteredOp)
         for region in op.regions:
             self.check_region(op, region, is_ordered)
-        self.scopes, self.passed, self.symbols = outer
+        self.scopes, self.passed, self.symbols, self.owner_class = outer
 
     def check_region(self, owner: Operation, region: Region, is_ordered: bool) -> None:
         blocks = raw.blocks_in(region)
@@ -200,6 +240,13 @@ def _match(
 
 def _name(value: SSAValue) -> str:
     return f"%{value.name_hint}" if value.name_hint else "a value"
+
+
+@cache
+def _is_context_free(op_class: type[Operation]) -> bool:
+    """Whether we know that its checks look at nothing beyond its `signature`."""
+    is_simple = isinstance(MODELS[op_class], Literal | Compute | Access | Jump | Branch)
+    return is_simple and op_class.dialect_name() in DIALECTS_WITH_MODELS
 
 
 @cache

@@ -16,12 +16,12 @@ from typing import TypeVar
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
-from xdsl.targets.mlir import MLIRTarget
 from xdsl.universe import Universe
 from xdsl.utils.arg_spec import ArgSpec, ArgSpecConvertible, parse_pipeline
 from xdsl.utils.exceptions import ArgSpecParseError, DiagnosticException
 from xdsl.utils.lexer import Location
 
+from ..backends.mlir import MLIRWriter
 from ..dataflow import limited_fuel
 from ..dataflow.passes import collection_paused
 from ..frontends.mlir import MLIRReader
@@ -68,7 +68,7 @@ class Driver:
         self.frontend = _instantiate(
             "front end", universe.all_frontends, _spec(options.frontend or extension)
         )
-        self.mlir = MLIRTarget(options.print_op_generic, options.print_no_properties, options.print_debuginfo)
+        self.mlir = MLIRWriter(options.print_op_generic, options.print_no_properties, options.print_debuginfo)
         target = _spec(options.target or "mlir")
         target = ArgSpec("hoopl-llvm", target.parameters) if target.name == "llvm" else target
         self.target = (
@@ -115,13 +115,12 @@ class Driver:
             lines += part.count(b"\n")
 
     def read(self, data: bytes) -> ModuleOp:
-        with collection_paused():
-            if self.frontend.name == "mlir":
-                self.reader = MLIRReader(self.context, decode(data, self.name), self.name)
-                module = self.reader.read(not self.options.no_implicit_module)
-            else:
-                module = self.frontend.parse(self.context, BytesIO(data), self.name)
-            gc.freeze()  # The input is the bulk of the heap, and need never be scanned.
+        if self.frontend.name == "mlir":
+            self.reader = MLIRReader(self.context, decode(data, self.name), self.name)
+            module = self.reader.read(not self.options.no_implicit_module)
+        else:
+            module = self.frontend.parse(self.context, BytesIO(data), self.name)
+        gc.freeze()  # The input is the bulk of the heap, and need never be scanned.
         return module
 
     def transform(self, module: ModuleOp) -> None:
@@ -167,7 +166,8 @@ class Driver:
     @contextmanager
     def timed(self, what: str) -> Generator[None]:
         start = time.perf_counter()
-        yield
+        with collection_paused():
+            yield
         if self.options.time_passes:
             print(f"{what} took {time.perf_counter() - start:.6f} seconds", file=sys.stderr)
 

@@ -1,0 +1,43 @@
+"""Writes `.mlir` with xDSL's printer, mending the two ways in which its text can fail to read back."""
+
+import re
+from dataclasses import dataclass
+from typing import IO
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, ModuleOp
+from xdsl.ir import Attribute
+from xdsl.printer import Printer
+from xdsl.targets.mlir import MLIRTarget
+
+_SUFFIXES = re.compile(r"(_\d+)+$")
+
+
+class _Printer(Printer):
+    def print_attribute(self, attribute: Attribute) -> None:
+        if type(attribute) is DenseIntOrFPElementsAttr and len(attribute) and attribute.is_splat():
+            data = attribute.data.data
+            # xDSL compares the elements with `==`, and so takes [0.0, -0.0] for a splat.
+            if data != data[: len(data) // len(attribute)] * len(attribute):
+                self.print_string(f'dense<"0x{data.hex().upper()}"> : ')
+                attribute = attribute.get_type()
+        super().print_attribute(attribute)
+
+
+@dataclass(frozen=True)
+class MLIRWriter(MLIRTarget):
+    def emit(self, ctx: Context, module: ModuleOp, output: IO[str]) -> None:
+        # xDSL prints the second `%x` as `%x_1`, even if another value has that hint.
+        for block in module.walk_blocks():
+            for named in (block, *block.args, *(result for op in block.ops for result in op.results)):
+                if (hint := named.name_hint) and _SUFFIXES.search(hint):
+                    named.name_hint = _SUFFIXES.sub("", hint) or None
+        printer = _Printer(
+            stream=output,
+            print_generic_format=self.print_generic_format,
+            print_properties_as_attributes=self.print_properties_as_attributes,
+            print_debuginfo=self.print_debuginfo,
+        )
+        printer.print_op(module)
+        printer.print_metadata(ctx.loaded_dialects)
+        output.write("\n\n")

@@ -1,0 +1,76 @@
+"""Reading, optimizing and running small programs."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from xdsl.context import Context
+from xdsl.universe import Universe
+
+from xdsl_hoopl.backends.jit import Program
+from xdsl_hoopl.dataflow import limited_fuel
+from xdsl_hoopl.frontends.mlir import MLIRReader
+from xdsl_hoopl.passes.const_prop import ConstProp
+from xdsl_hoopl.passes.dead_code import DeadCode
+from xdsl_hoopl.semantics import verify
+
+ROOT = Path(__file__).parents[2]
+TOOLS = Path(sys.executable).parent
+BOTH = "hoopl-const-prop,hoopl-dead-code"
+CONTEXT = Context(allow_unregistered=True)
+for _name, _dialect in Universe.get_multiverse().all_dialects.items():
+    CONTEXT.register_dialect(_name, _dialect)
+
+
+def parse(text):
+    module = MLIRReader(CONTEXT, text, "test.mlir").read()
+    verify(module)
+    return module
+
+
+def optimize(module, *passes, fuel=None):
+    with limited_fuel(fuel):
+        for each in passes or (ConstProp, DeadCode):
+            each().apply(CONTEXT, module)
+            verify(module)
+            assert_use_lists_match(module)
+    return module
+
+
+def assert_use_lists_match(module):
+    """Every use list holds exactly the uses that the ops of the module have."""
+    values = [result for op in module.walk() for result in op.results]
+    values += [item for block in module.walk_blocks() for item in (block, *block.args)]
+    listed = sorted((id(value), id(use.operation), use.index) for value in values for use in value.uses)
+    held = [
+        (id(value), id(op), index)
+        for op in module.walk()
+        for used in (op.operands, op.successors)
+        for index, value in enumerate(used)
+    ]
+    assert listed == sorted(held)
+
+
+def call(module, *arguments, name="f"):
+    return Program(module, [name], level=0).call(name, *arguments)
+
+
+def first_function(module):
+    return module.body.block.first_op
+
+
+def op_names(module):
+    return [op.name for op in first_function(module).body.walk()]
+
+
+def opt_tool(*arguments, text=None, **options):
+    command = [TOOLS / "opt-tool", *map(str, arguments)]
+    return subprocess.run(command, input=text, capture_output=True, text=True, timeout=120, **options)
+
+
+def shared_programs(folder, pattern):
+    """Other people's programs, which live beside the checkout and not in it."""
+    paths = sorted((ROOT.parent / "shared" / "programs" / folder).glob(pattern))
+    missing = pytest.param(None, marks=pytest.mark.skip(reason=f"no ../shared/programs/{folder}"))
+    return [pytest.param(path, id=path.stem) for path in paths] or [missing]

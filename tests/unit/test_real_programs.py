@@ -1,0 +1,47 @@
+"""Hoopl's golden tests, Bril's benchmarks and the workloads give their published results."""
+
+import re
+
+import pytest
+import workload
+from helpers import call, optimize, parse, shared_programs
+
+from xdsl_hoopl.backends.jit import Program
+from xdsl_hoopl.backends.proc import proc_text
+from xdsl_hoopl.backends.process import run_in_child
+from xdsl_hoopl.frontends.proc import parse_proc
+
+
+def blocks_of(text):
+    """The header and first block, then the other blocks in any order, with no spaces or comments."""
+    parts = re.split(r"(?m)^(?=\w+:)", re.sub(r"--.*|[{}]", "", text))
+    header, entry, *others = ("".join(part.split()) for part in parts)
+    return header, entry, sorted(others)
+
+
+@pytest.mark.parametrize("path", shared_programs("hoopl", "*.proc"))
+def test_hoopl(path):
+    optimized = proc_text(optimize(parse_proc(path.read_text())))
+    assert blocks_of(optimized) == blocks_of(path.with_suffix(".expected").read_text())
+
+
+@pytest.mark.parametrize("path", shared_programs("bril", "*.mlir"))
+def test_bril(path, capfd):
+    module = parse(path.read_text())
+    for version in (module, optimize(module.clone())):
+        for level in (0, 3):
+            program = Program(version, ["main"], level)
+            assert run_in_child(lambda program=program: program.call("main")[0]) == 0
+            assert capfd.readouterr().out == path.with_suffix(".out").read_text()
+
+
+@pytest.mark.parametrize("shape", ["mixed", "wide", "nested", "tangled", "many"])
+@pytest.mark.parametrize(("render", "read"), [(workload.as_proc, parse_proc), (workload.as_mlir, parse)])
+def test_workload(shape, render, read):
+    procs = workload.generate(shape, 300, seed=5)
+    module = read("\n".join(line for proc in procs for line in render(proc)))
+    expected = [workload.evaluate({proc.name: proc for proc in procs}, "main")]
+    size = len(list(module.walk()))
+    assert call(module, 1, 7, name="main") == expected
+    assert call(optimize(module), 1, 7, name="main") == expected
+    assert len(list(module.walk())) < size
