@@ -11,6 +11,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ..dialects import hoopl_llvm
 from ..semantics import Compare, edges_of, model_of, raw
+from ..semantics.llvm_models import is_volatile
 from .llvm_values import Inexpressible, symbol, type_name
 
 _Writer = TypeVar("_Writer", bound=Callable[..., str])
@@ -119,7 +120,7 @@ def _access(names: Names, op: Operation) -> str:
     if number and number.value.data not in _ORDERINGS:
         raise Inexpressible("its atomic ordering is unknown")
     atomic, ordering = (" atomic", f" {_ORDERINGS[number.value.data]}") if number else ("", "")
-    volatile = " volatile" if "volatile_" in op.properties or "volatile_" in op.attributes else ""
+    volatile = " volatile" if is_volatile(op) else ""
     loaded = f" {_result_type(op)}," if op.results else ""
     return (
         f"{_opcode(op)}{atomic}{volatile}{loaded} {names.typed(*raw.operands(op))}{ordering}{alignment(op)}"

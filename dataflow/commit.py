@@ -42,10 +42,12 @@ class Commit:
 
     def final(self, value: SSAValue) -> SSAValue:
         """The value that stands for `value` after the commit."""
-        for _ in range(len(self.replaced)):
-            if id(value) not in self.replaced:
-                break
+        chain: list[SSAValue] = []
+        while id(value) in self.replaced and len(chain) < len(self.replaced):
+            chain.append(value)
             value = self.replaced[id(value)][1]
+        for old in chain:
+            self.replaced[id(old)] = old, value
         return value
 
     def apply(self, flow: Flow, region: Region) -> None:

@@ -107,8 +107,14 @@ class Drafter:
                 )  # pyright: ignore
             if isinstance(value, SSAValue) and self.ir.is_variable(value):
                 raise self._error(block, node, "by the address of a variable, which lets that escape")
-            if value is place and place in results_of(node):
-                raise self._error(block, node, "by its own result")
+            if isinstance(value, SSAValue) and place in results_of(node):
+                self._check_defined(block, node, value)
+                if place is value or place is self.ir.resolve(value):
+                    raise self._error(block, node, "by its own result")
+
+    def _check_defined(self, block: BlockState, node: Node, value: SSAValue) -> None:
+        if self.lifter.graph.region is not None and isinstance(value, OpResult) and value.op.parent is None:
+            raise self._error(block, node, f"with the result of a new '{value.op.name}' that is in no graph")
 
     def _values(
         self, block: BlockState, node: Node, given: Sequence[Any], then: Rewrite[Any] | None
@@ -145,6 +151,8 @@ class Drafter:
     def _check_target(self, block: BlockState, node: Node, label: Block) -> None:
         if id(label) not in self.lifter.states and self.lifter.graph.region is not None:
             raise self._error(block, node, f"by a jump to {describe(label)}, which is not in the graph")
+        if (region := self.lifter.graph.region) is not None and label is region.first_block:
+            raise self._error(block, node, "by a jump to the entry block")
 
     def _graph(
         self, block: BlockState, node: Node, graph: Graph[Any, Any], then: Rewrite[Any] | None
@@ -187,6 +195,8 @@ class Drafter:
         if flow.results:
             self._check_types(block, node, flow.results, results_of(node))
         for used, use in flow.hidden_uses:
+            if isinstance(used, SSAValue):
+                self._check_defined(block, node, used)
             self._check_use(block, node, flow, used, use)
         self.lifter.add_blocks(flow, blocks)
         labels = [block.label for block in blocks if block.label is not None]

@@ -39,6 +39,8 @@ def dataflow_pass(
     name: str, analysis: Callable[[], Forward[F] | Backward[F]], rewrite: Rewrite[F]
 ) -> type[ModulePass]:
     """A pass that solves each function of a module with a new `analysis()`, and commits the rewrites."""
+    if not isinstance(rewrite, Rewrite):  # pyright: ignore[reportUnnecessaryIsInstance]
+        raise TypeError(f"{rewrite!r} is not a rewrite: mark it with @rewrite(kind)")
 
     @dataclass(frozen=True)
     class DataflowPass(ModulePass):

@@ -55,6 +55,7 @@ class View:
         self._homes: dict[int, BlockState] = {}
         self._borrowers: dict[int, dict[object, tuple[BlockState, Node, object, object]]] = {}
         self._waiting: dict[int, _Waiting] = {}
+        self._holding: tuple[object, SSAValue | None] = None, None
 
     def constant(self, value: SSAValue) -> Const | None:
         """The constant that `value` is, or None."""
@@ -89,10 +90,12 @@ class View:
         return value if replacement is None else replacement
 
     def definition(self, value: SSAValue) -> Operation | None:
-        """The op that defines `value`, or None for a block's argument."""
+        """The op that defines `value`, or None for a block's argument. A folded one gets a constant op."""
         constant, replacement, _, _, _ = self._known(id(value))
         if constant is not None:
-            return self.build.constant(constant, value.type)
+            stand_in = self.build.constant(constant, value.type)
+            raw.borrow_result(stand_in, value)
+            return stand_in
         value = value if replacement is None else replacement
         return value.op if type(value) is OpResult else None
 
@@ -167,6 +170,12 @@ class View:
 
     def variable_holding(self, value: SSAValue) -> SSAValue | None:
         """The variable that this block read `value` from, if it still holds it at the block's end."""
+        question = id(value), self.block, self.block.visits, len(self.block.drafts)
+        if question != self._holding[0]:  # Each edge of a switch asks the same.
+            self._holding = question, self._variable_holding(value)
+        return self._holding[1]
+
+    def _variable_holding(self, value: SSAValue) -> SSAValue | None:
         read = self.definition(value)
         variable = self._variables.get(id(read))
         if variable is None or variable is value:

@@ -69,6 +69,13 @@ class OpenClosed(HasShape, IsTerminator):
 
     shape = (O, C)
 
+    def __eq__(self, other: object) -> bool:
+        # xDSL's traversals ask for `IsTerminator()` by equality, and `dce` deletes what they miss.
+        return type(other) in (OpenClosed, IsTerminator)
+
+    def __hash__(self) -> int:
+        return hash(IsTerminator())
+
 
 def shape_of(op: Operation) -> Shape:
     """The shape that `op` declares. Without a trait, a terminator is O/C and all else O/O."""

@@ -3,13 +3,14 @@
 from typing import Any
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import AnyFloat, ModuleOp
-from xdsl.ir import Operation
+from xdsl.dialects.builtin import AnyFloat, FloatAttr, ModuleOp
+from xdsl.ir import Attribute, Operation
 from xdsl.parser import AttrParser, Parser
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Location, Span
 
-from ..semantics import CompileError
+from ..semantics import CompileError, Float
+from ..semantics.constants import float_width
 
 
 class MLIRReader(Parser):
@@ -23,6 +24,7 @@ class MLIRReader(Parser):
                 and isinstance(self.value, int)
                 and self.span.text[:2] in ("0x", "0X")
             ):
+                _refuse_signalling(self.span, type)
                 return type.unpack(self.value.to_bytes(type.compile_time_size, "little"), 1)[0]
             return super().to_type(parser, type)
 
@@ -45,6 +47,13 @@ class MLIRReader(Parser):
         except Exception as error:  # Constructors of ops and attributes raise all sorts on bad input.
             raise CompileError(str(error) or "this is not valid here", self._locate(self.pos)) from error
 
+    def parse_optional_builtin_int_or_float_attr(self) -> Any:
+        span = self._current_token.span
+        number = super().parse_optional_builtin_int_or_float_attr()
+        if isinstance(number, FloatAttr) and span.text[:2] in ("0x", "0X"):
+            _refuse_signalling(span, number.type)
+        return number
+
     def parse_operation(self) -> Operation:
         start = self.pos
         op = super().parse_operation()
@@ -56,6 +65,11 @@ class MLIRReader(Parser):
 
     def _locate(self, position: int) -> Location:
         return Span(position, position, self.lexer.input).get_location()
+
+
+def _refuse_signalling(bits: Span, float_type: Attribute) -> None:
+    if float_width(float_type) == 32 and Float(int(bits.text, 16), 32).is_signalling:
+        raise ParseError(bits, "xDSL cannot hold a signalling f32 NaN: make it by a bitcast from an i32")
 
 
 def _located(error: ParseError) -> CompileError:

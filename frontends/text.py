@@ -1,5 +1,7 @@
 """Source files as text."""
 
+from io import BytesIO, TextIOWrapper
+
 from xdsl.utils.lexer import Location
 
 from ..semantics import CompileError
@@ -7,7 +9,7 @@ from ..semantics import CompileError
 
 def decode(data: bytes, name: str) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return TextIOWrapper(BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         lines = error.object[: error.start].split(b"\n")
         raise CompileError(

@@ -18,17 +18,14 @@ from .lower_memref import lower_global
 from .lowering import LOWERINGS, Emitter, Symbols, Unsupported, lower_type, pack_types, refusal
 
 _LIBC_NAMES = {
-    "aligned_alloc",
-    "bcmp",
-    "dprintf",
-    "exit",
-    "fmod",
-    "free",
-    "malloc",
-    "memcmp",
-    "memcpy",
-    "memmove",
-    "memset",
+    *("aligned_alloc", "calloc", "free", "malloc"),
+    *("bcmp", "memcmp", "memcpy", "memmove", "memset"),
+    *("dprintf", "exit"),
+    *(
+        name + suffix
+        for name in ("ceil", "floor", "fma", "fmax", "fmin", "fmod", "trunc")
+        for suffix in ("", "f")
+    ),
 }
 """What our lowering or LLVM's may call, so that a procedure of the same name must step aside."""
 

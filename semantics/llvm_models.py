@@ -70,9 +70,12 @@ def _element(op: Operation) -> Attribute | None:
     return None
 
 
+def is_volatile(op: Operation) -> bool:
+    return "volatile_" in op.properties or "volatile_" in op.attributes
+
+
 def _is_plain(op: Operation) -> bool:
-    volatile = "volatile_" in op.properties or "volatile_" in op.attributes
-    return not volatile and not op.properties.get("ordering")
+    return not is_volatile(op) and not op.properties.get("ordering")
 
 
 register(_Function(LLVMBuilder()), llvm.FuncOp)

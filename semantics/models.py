@@ -353,7 +353,7 @@ class Module(_Fixture):
     """Holds functions."""
 
 
-DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "memref"}
+DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "memref", "ub"}
 _registered: dict[type[Operation], Model] = {ModuleOp: Module()}
 
 

@@ -136,6 +136,11 @@ def take_results(op: Operation, old: Operation) -> None:
         result.op = op
 
 
+def borrow_result(op: Operation, value: SSAValue) -> None:
+    """Let a detached op show `value` as its result, without owning it."""
+    op.results = SSAValues[Any]((value,))
+
+
 def take_ops(block: Block) -> list[Operation]:
     """Empty `block`. Its ops keep their uses."""
     ops = ops_in(block)

@@ -66,6 +66,34 @@ def test_xdsl_s_own_passes_run():
     assert "arith.muli" not in opt_tool(SMALLEST, "-p", "canonicalize").stdout
 
 
+def test_xdsl_follows_our_terminators():
+    program = "f(a) { A: if a < 1 then goto B else goto C  B: ret (1)  C: ret (2) }"
+    assert (
+        opt_tool("-f", "proc", "-p", "dce,canonicalize", "--run", "--args", "5", text=program).stdout == "2\n"
+    )
+
+
+def test_a_carriage_return_ends_a_comment(tmp_path):
+    path = tmp_path / "old.mlir"
+    path.write_bytes(SMALLEST.read_bytes().replace(b"\n", b"\r"))
+    assert opt_tool(path).stdout == opt_tool(SMALLEST).stdout
+
+
+def test_a_private_function_does_not_capture_what_llvm_calls():
+    program = """func.func private @fmodf(%a: f32, %b: f32) -> f32 { func.return %a : f32 }
+    func.func @main(%a: f32, %b: f32) -> (f32, f32) {
+      %ours = func.call @fmodf(%a, %b) : (f32, f32) -> f32
+      %remainder = llvm.frem %a, %b : f32
+      func.return %ours, %remainder : f32, f32
+    }"""
+    assert opt_tool("--run", "--args", "7,4", "--jit-opt", "0", text=program).stdout == "7.0\n3.0\n"
+
+
+@pytest.mark.parametrize("literal", ["0x7F800001 : f32", "dense<[0x7F800001, 0.0]> : tensor<2xf32>"])
+def test_a_signalling_nan_is_not_quietened_in_silence(literal):
+    assert "cannot hold a signalling f32 NaN" in opt_tool(text=f"%x = arith.constant {literal}").stderr
+
+
 def test_a_file_saved_on_windows(tmp_path):
     path = tmp_path / "my file.proc"
     path.write_bytes("\ufeff-- größe\r\nf() {\r\nL:\tgröße = 2\r\n\tret (größe)}".encode())

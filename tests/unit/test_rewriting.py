@@ -217,6 +217,19 @@ def test_a_rewrite_that_feeds_itself_is_an_error():
         (arith.MuliOp, lambda op: Constant(1.5), DataflowError, "not a constant of type i64"),
         (arith.CmpiOp, lambda op: Values(op.lhs), DataflowError, "type i64 where i1 is needed"),
         (arith.MuliOp, lambda op: Values(op.result), DataflowError, "its own result"),
+        (arith.MuliOp, lambda op: Values(arith.SubiOp(op.lhs, op.rhs).result), DataflowError, "in no graph"),
+        (
+            arith.MuliOp,
+            lambda op: Graph.middle(arith.AddiOp(op.lhs, arith.SubiOp(op.lhs, op.rhs))),
+            DataflowError,
+            "a new 'arith.subi' that is in no graph",
+        ),
+        (
+            func.ReturnOp,
+            lambda op: Goto(op.parent_region().first_block, op.operands),
+            DataflowError,
+            "a jump to the entry block",
+        ),
         (arith.MuliOp, lambda op: 7, DataflowError, "by a int"),
         (func.ReturnOp, lambda op: Goto(fresh_label()), DataflowError, "not in the graph"),
         (cf.BranchOp, lambda op: Goto(op.successor), DataflowError, "0 values where 2 are needed"),
@@ -328,6 +341,19 @@ def test_code_after_a_replacement_that_never_falls_out_is_removed():
 
     module = run("f() { A: m[0] = 4  x = 1 + 1  goto B  B: ret (x) }", stop | propagate)
     assert (len(first_function(module).body.blocks), call(module)) == (2, [4])
+
+
+def test_a_replacement_may_use_the_definition_of_a_folded_value():
+    @rewrite(arith.MuliOp)
+    def add(ir, op, fact):
+        return Graph.middle(arith.AddiOp(op.lhs, ir.definition(op.rhs)))
+
+    assert call(run("f(a) { L: ret (a * (2 + 3)) }", propagate | add), 10) == [15]
+
+
+def test_a_function_is_not_a_rewrite():
+    with pytest.raises(TypeError, match="mark it with @rewrite"):
+        dataflow_pass("test", Constants, lambda ir, op, fact: None)
 
 
 def test_a_replacement_may_not_let_a_variable_escape():
