@@ -79,13 +79,13 @@ def _bits(value: Const | float, of: Attribute) -> int:
     return fitted.bits if isinstance(fitted, Float) else unsigned(fitted, int_width(of))
 
 
-def defined_functions(module: ModuleOp) -> dict[str, tuple[Operation, Function]]:
+def functions_by_name(module: ModuleOp) -> dict[str, tuple[Operation, Function]]:
     functions = ((op, model) for op in module.ops if isinstance(model := model_of(op), Function))
     return {model.name(op): (op, model) for op, model in functions if model.body(op).first_block is not None}
 
 
 def find_entry(module: ModuleOp, name: str) -> Entry:
-    functions = defined_functions(module)
+    functions = functions_by_name(module)
     if name not in functions:
         raise CompileError(f"there is no function @{name} with a body")
     return Entry(*functions[name])
@@ -95,7 +95,7 @@ class Program:
     """A module compiled for the host CPU. `level` is LLVM's own optimization level, from 0 to 3."""
 
     def __init__(self, module: ModuleOp, entries: Sequence[str], level: int = 3):
-        functions = defined_functions(module)
+        functions = functions_by_name(module)
         self.entries = {
             name: Entry(*functions[name]) if name in functions else find_entry(module, name)
             for name in entries

@@ -171,7 +171,7 @@ class _Writer:
     def target(self, edge: Edge) -> str:
         """An edge with arguments needs a block in which to assign them."""
         if not edge.arguments:
-            return self.label(self.skip(edge.target))
+            return self.label(self.skip(cast(Block, edge.target)))
         self.detours.append((self.namespace.fresh(None, "L"), edge))
         return self.detours[-1][0]
 
@@ -181,9 +181,9 @@ class _Writer:
         for index in range(len(sources) if len(sources) > 1 else 0):
             source, sources[index] = sources[index], self.variables.namespace.fresh(None, "t")
             self.statement(f"{sources[index]} = {source}")
-        for argument, source in zip(edge.target.args, sources):
+        for argument, source in zip(edge.parameters, sources):
             self.statement(f"{self.variables.name(argument)} = {source}")
-        self.statement(f"goto {self.label(edge.target)}")
+        self.statement(f"goto {self.label(cast(Block, edge.target))}")
 
     def compute(self, op: Operation, text: str, is_operation: bool = False) -> None:
         (value,) = op.results

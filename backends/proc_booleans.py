@@ -63,4 +63,4 @@ def _same_type(op: Operation, proc: str) -> Iterator[tuple[SSAValue, object]]:
         case _:
             pass
     for edge in edges_of(op) if op.successors else ():
-        yield from zip(edge.arguments or (), edge.target.args)
+        yield from zip(edge.arguments or (), edge.parameters)

@@ -7,7 +7,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ..dataflow import solve_function
 from ..dialects import hoopl
-from ..passes.dead_code import Liveness
+from ..passes.liveness import LiveVariables
 from ..semantics.proc_spelling import KEYWORDS, NAME
 from ..semantics.variables import cell_type
 
@@ -36,7 +36,7 @@ class Variables:
         self.names: dict[int, str] = {}
         self.implied: set[int] = set()
         """The ops that need no statement."""
-        self._live = solve_function(Liveness(), proc)
+        self._live = solve_function(LiveVariables(), proc)
         ops = [op for block in proc.body.blocks for op in block.ops]
         self._declared: dict[str, SSAValue] = {}
         for op in ops:

@@ -1,7 +1,8 @@
 """What a client writes to state an analysis: a lattice, and how facts pass ops and edges."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from xdsl.ir import Block, BlockArgument, Operation, SSAValue
@@ -13,7 +14,10 @@ from .view import View
 F = TypeVar("F")
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 Kind: TypeAlias = type[Operation] | type[Model] | type[Block] | type[BlockArgument[Any]]
-"""What a handler is for: an op class, a model class, the start of a block, or a block's argument."""
+"""What a handler is for: an op class, a model class, the start of a block, or a block's argument.
+
+The results of a `Structured` op count as arguments of the point after it.
+"""
 
 
 def _marker(hook: str) -> Callable[..., Callable[[_Method], _Method]]:
@@ -54,15 +58,31 @@ class Analysis(ABC, Generic[F]):
     """The part that both directions share. Each hook leaves the fact alone unless you override it."""
 
     lattice: Lattice[F]
+    initial_state: Any = None
+    """An immutable value for `ir.state` to start from."""
     ir: View
     """The program as the solver now guesses it. Ask this, not `.owner` or `.uses`."""
+
+    def attach(self, ir: View) -> None:
+        """The solver calls this before it calls any handler."""
+        self.ir = ir
+
+    @classmethod
+    def handler(cls, hook: str, kinds: Sequence[type]) -> Callable[..., Any] | None:
+        """The method for `hook` at the first of `kinds` that has one. None if it would do nothing."""
+        table = _handlers(cls)
+        return next((table[hook, kind] for kind in kinds if (hook, kind) in table), None)
+
+    def show(self, fact: F, /) -> object:
+        """What listings, traces and pictures print for a fact."""
+        return fact
 
     def transfer(self, op: Any, fact: F, /) -> F:
         """The fact on the far side of `op`: after it going forward, before it going backward."""
         return fact
 
     def edge(self, edge: Edge, fact: F, /) -> F:
-        """The fact at the far end of one edge of a terminator."""
+        """The fact at the far end of one edge of a terminator, or `UNREACHED` if control cannot take it."""
         return fact
 
     def substitute(self, old: SSAValue, new: SSAValue, fact: F, /) -> F:
@@ -88,9 +108,33 @@ class Forward(Analysis[F]):
         return None
 
     def passed(self, value: SSAValue, fact: F, /) -> Any:
-        """What holds of `value` where an edge passes it to a block's argument."""
+        """What holds of `value` at a point, such as where an edge passes it to a block's argument."""
         return self.ir.fact_of(value)
 
 
 class Backward(Analysis[F]):
     """Facts flow against edges, starting from the lattice's bottom. Every block is visited."""
+
+    def start(self) -> F:
+        """The fact where the function returns."""
+        if self.lattice.bottom is None:
+            raise ValueError(f"{type(self).__name__} runs backward, so its lattice needs a bottom")
+        return self.lattice.bottom()
+
+
+def overrides(analysis: type[Analysis[Any]], hook: str) -> bool:
+    default = getattr(Forward, hook)
+    return getattr(analysis, hook, default) is not default
+
+
+@lru_cache(maxsize=256)
+def _handlers(analysis: type[Analysis[Any]]) -> dict[tuple[str, type], Callable[..., Any]]:
+    table: dict[tuple[str, type], Callable[..., Any]] = {}
+    for base in reversed(analysis.__mro__):
+        for name, method in vars(base).items():
+            for key in getattr(method, "handles", ()):
+                table[key] = getattr(analysis, name)
+    for hook in ("transfer", "edge", "evaluate"):
+        if overrides(analysis, hook):
+            table.setdefault((hook, Operation), getattr(analysis, hook))
+    return table

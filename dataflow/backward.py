@@ -9,22 +9,26 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Self
 
-from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
-from ..semantics import Edge, Terminator, model_of, raw
+from ..semantics import Edge, Yield, model_of, raw
+from ..semantics.models import HasEdges, leaves_function
+from .analysis import Backward
 from .errors import DataflowError
 from .flow import UNREACHED, BlockState, Flow, Node, Plan, describe, queue, results_of
+from .graph import EMPTY
 from .rewrite import Goto
 from .solver import Solver
 
 
 class BackwardSolver(Solver):
     is_backward = True
+    analysis: Backward[Any]  # pyright: ignore[reportIncompatibleVariableOverride]
 
     def run(self, exit: Any, outside: Mapping[Block, Any]) -> Self:
-        if (bottom := self.analysis.lattice.bottom) is None:
-            raise ValueError(f"{type(self.analysis).__name__} runs backward, so its lattice needs a bottom")
-        self.bottom = bottom()
+        self.bottom = Backward.start(self.analysis)
+        has_start = type(self.analysis).start is not Backward[Any].start
+        self.at_returns = self.analysis.start() if has_start else self.bottom
         for label, fact in outside.items():
             if self.lifter.state(label).rank >= 0:
                 raise ValueError(f"{describe(label)} is in the graph, so its fact cannot come from outside")
@@ -65,25 +69,30 @@ class BackwardSolver(Solver):
             )
             raise DataflowError(message, block.terminator, block.flow)
 
+    def inflow(self, block: BlockState) -> Any:
+        if block.terminator is None:
+            return block.flow.exit_fact
+        if not block.targets and leaves_function(block.terminator):
+            return self.at_returns
+        return self.gather(block, block.targets, block.edges if block.edge_transfer else None)
+
     def visit(self, block: BlockState) -> None:
         nodes = self.plan(block) if block.nodes is None else block.nodes
-        if block.terminator is None:
-            fact = block.flow.exit_fact
-        else:
-            fact = self.gather(block, block.targets, block.edges if block.edge_transfer else None)
-        fact = self.run_nodes(block, nodes, fact)
+        fact = self.run_nodes(block, nodes, self.inflow(block))
         old = block.fact
         if block.is_head and old is not UNREACHED:
-            fact = self.join(old, fact)
-            if self.widen is not None:
-                fact = self.widen(old, fact)
+            joined = self.join(old, fact)
+            if self.lattice.narrow is not None and joined == old:
+                fact = self.narrowed(block, self.lattice, old, fact)
+            else:
+                fact = joined if self.widen is None else self.widen(old, joined)
         has_changed = fact is not old and (old is UNREACHED or fact != old)
-        if block.label is not None and raw.arguments(block.label):
-            dropped = frozenset(
-                node.index for node, _ in block.drafts.values() if type(node) is BlockArgument
-            )
+        if block.parameters:
+            dropped = frozenset(i for i, value in enumerate(block.parameters) if id(value) in block.drafts)
             has_changed = has_changed or dropped != block.dropped
             block.dropped = dropped
+        if block.holder is not None and block.is_hollow and not _is_hollow(block):
+            block.is_hollow, has_changed = False, True
         if has_changed:
             block.fact = fact
             for predecessor in block.predecessors:
@@ -92,9 +101,9 @@ class BackwardSolver(Solver):
 
     def plan(self, block: BlockState) -> list[Node]:
         nodes, plans = self.lifter.plan(block), block.plans
-        if block.edges is not None and block.terminator is not None and raw.operands(block.terminator):
+        if block.edges and block.terminator is not None and raw.operands(block.terminator):
             model = model_of(block.terminator)
-            if isinstance(model, Terminator):
+            if isinstance(model, HasEdges):
                 last = plans[-1]
                 plans[-1] = Plan(last.rewrite, last.transfer, uses=partial(_kept_operands, block, model))
         nodes.reverse()
@@ -111,6 +120,8 @@ class BackwardSolver(Solver):
                 _, fact = self.leave_replacements(block, target, fact)
             if edges is not None and block.edge_transfer is not None:
                 fact = block.edge_transfer(self.analysis, edges[index], fact)
+                if fact is UNREACHED:
+                    continue
             joined = fact if joined is UNREACHED else self.join(joined, fact)
         return self.bottom if joined is UNREACHED else joined
 
@@ -143,7 +154,15 @@ class BackwardSolver(Solver):
         return fact
 
 
-def _kept_operands(block: BlockState, model: Terminator, op: Operation) -> list[SSAValue]:
+def _is_hollow(block: BlockState) -> bool:
+    drafts = [block.drafts.get(id(op), (op, None))[1] for op in block.ops]
+    if block.after is not None:
+        return block.after.is_hollow and all(draft is EMPTY for draft in drafts)
+    *others, last = drafts
+    return isinstance(model_of(block.ops[-1]), Yield) and last is None and all(d is EMPTY for d in others)
+
+
+def _kept_operands(block: BlockState, model: HasEdges, op: Operation) -> list[SSAValue]:
     operands = list(model.inputs(op))
     for target, edge in zip(block.targets, block.edges or ()):
         operands += _kept_arguments(target, edge.arguments or ())

@@ -10,7 +10,8 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.irdl import IRDLOperation
 
 from ..semantics import raw
-from ..semantics.models import MODELS, Label, Model, Terminator, on_variable
+from ..semantics.models import MODELS, Branch, HasEdges, Label, Model, Terminator, on_variable
+from ..semantics.structured import Structured, Yield
 from .analysis import Analysis, Forward
 from .flow import Handler, Plan
 from .rewrite import Option, Replacement, Rewrite
@@ -30,14 +31,7 @@ class Plans(dict[type, Plan]):
     def __init__(self, analysis: type[Analysis[Any]], rewrite: Rewrite[Any] | None):
         self.rewrite = rewrite
         self.is_backward = not issubclass(analysis, Forward)
-        self.handlers: dict[tuple[str, type], Handler] = {}
-        for base in reversed(analysis.__mro__):
-            for name, method in vars(base).items():
-                for key in getattr(method, "handles", ()):
-                    self.handlers[key] = getattr(analysis, name)
-        for hook in ("transfer", "edge", "evaluate"):
-            if overrides(analysis, hook):
-                self.handlers.setdefault((hook, Operation), getattr(analysis, hook))
+        self.analysis = analysis
         self.sees_labels = self.sees(Block)
 
     def __missing__(self, node_class: type) -> Plan:
@@ -45,7 +39,7 @@ class Plans(dict[type, Plan]):
         plan = self[node_class] = self._plan(node_class, model)
         if (role := on_variable(model)) is not None:
             plan.on_variable = self._plan(node_class, role)
-        plan.is_special = role is not None or _uses(node_class) is raw.all_operands
+        plan.is_special = role is not None or _may_have_regions(node_class)
         return plan
 
     def _plan(self, node_class: type, model: Model | None) -> Plan:
@@ -54,14 +48,14 @@ class Plans(dict[type, Plan]):
         kinds = [cls for cls in node_class.__mro__ if cls not in general]
         kinds += type(model).__mro__[:-1] if model is not None else ()
         kinds += [Operation] if issubclass(node_class, Operation) else ()
-        transfer, edge, evaluate = (
-            next((self.handlers[hook, kind] for kind in kinds if (hook, kind) in self.handlers), None)
-            for hook in ("transfer", "edge", "evaluate")
-        )
+        transfer, evaluate = (self.analysis.handler(hook, kinds) for hook in ("transfer", "evaluate"))
+        edge = self.analysis.handler("edge", _edge_kinds(kinds, model))
+        if isinstance(model, Structured):
+            evaluate = None  # Edges pass its results their facts.
         options = () if self.rewrite is None else self.rewrite.options
         rewrite = _first_of([option for option in options if not set(option.kinds).isdisjoint(kinds)])
         transfer = transfer if evaluate is None else _recording(evaluate, transfer)
-        is_ordinary = model is not None and not isinstance(model, Label | Terminator)
+        is_ordinary = model is not None and not isinstance(model, Label | HasEdges)
         return Plan(rewrite, transfer, edge, _uses(node_class) if self.is_backward else None, is_ordinary)
 
     def sees(self, node_class: type) -> bool:
@@ -73,15 +67,25 @@ class Plans(dict[type, Plan]):
 plans_for = lru_cache(maxsize=256)(Plans)
 
 
-def overrides(analysis: type[Analysis[Any]], hook: str) -> bool:
-    default = getattr(Forward, hook)
-    return getattr(analysis, hook, default) is not default
+def _edge_kinds(kinds: list[type], model: Model | None) -> list[type]:
+    """A client that handles the edges of branches or terminators gets those of regions with no more work."""
+    if not isinstance(model, Structured | Yield):
+        return kinds
+    at = kinds.index(Terminator if isinstance(model, Yield) else HasEdges)
+    return [*kinds[:at], *([Branch] if model.selects else []), Terminator, *kinds[at:]]
+
+
+def _may_have_regions(node_class: type) -> bool:
+    if issubclass(node_class, IRDLOperation):
+        return bool(node_class.get_irdl_definition().regions)
+    return issubclass(node_class, Operation)
 
 
 def _uses(node_class: type) -> Callable[[Operation], Sequence[SSAValue]] | None:
-    if issubclass(node_class, IRDLOperation) and not (definition := node_class.get_irdl_definition()).regions:
-        return raw.operands if definition.operands else None
-    return raw.all_operands if issubclass(node_class, Operation) else None
+    if _may_have_regions(node_class):
+        return raw.operands if isinstance(MODELS[node_class], Structured) else raw.all_operands
+    has_operands = issubclass(node_class, IRDLOperation) and node_class.get_irdl_definition().operands
+    return raw.operands if has_operands else None
 
 
 def _first_of(options: Sequence[Option]) -> Handler | None:

@@ -9,24 +9,25 @@ labels, values and variables on each visit would make the facts grow for ever.
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue, Use
 
 from ..dialects.shapes import C, O, shape_name
-from ..semantics import Const, Terminator, raw
+from ..semantics import Const, Model, Structured, Terminator, raw
 from ..semantics.constants import fit, int_width
 from ..semantics.models import MODELS
+from ..semantics.structured import runs_within
 from ..semantics.variables import cell_type, is_whole_access
-from .analysis import Analysis
-from .dispatch import Continued, overrides, plans_for
+from .analysis import Analysis, overrides
+from .dispatch import Continued, plans_for
 from .errors import DataflowError
 from .flow import BlockState, Flow, Node, describe, results_of
 from .graph import EMPTY, BasicBlock, Graph, ShapeError
+from .guess import Guess
 from .lift import Lifter, starts_block
 from .rewrite import Constant, Goto, Rewrite, Values
 from .speculation import Recorder, copy, fingerprint, hide_outside_uses
-from .view import Guess
 
 MAX_DEPTH = 100
 """Replacements nested deeper than this are taken for a rewrite that feeds itself."""
@@ -76,6 +77,8 @@ class Drafter:
         wanted = (O, C) if node is block.terminator else (O, O)
         if node is block.label or starts_block(block, node):
             wanted = (C, O)
+        if block.after is not None and node is block.terminator:
+            wanted = (O, C) if type(replacement) is Goto else (O, O)
         if isinstance(replacement, Constant | Values | Goto):
             given = (O, C) if type(replacement) is Goto else (O, O)
         elif isinstance(replacement, Graph):
@@ -137,6 +140,15 @@ class Drafter:
         return self.flows[key]
 
     def _goto(self, block: BlockState, node: Node, goto: Goto, then: Rewrite[Any] | None) -> Draft:
+        if block.after is not None:
+            model = MODELS[type(cast(Operation, node))]
+            is_edge = any(edge.target is goto.target for edge in block.edges or ())
+            if not (is_edge and (goto.target is node or _can_inline(model))):
+                raise self._error(block, node, "by a jump that is not past it or to a region that runs once")
+            self._check_types(block, node, goto.arguments, results_of(node) if goto.target is node else ())
+            return goto
+        if not isinstance(goto.target, Block):
+            raise self._error(block, node, "by a jump out of its region")
         if goto.arguments or raw.arguments(goto.target):
             self._check_types(block, node, goto.arguments, raw.arguments(goto.target))
         self._check_target(block, node, goto.target)
@@ -153,6 +165,9 @@ class Drafter:
             raise self._error(block, node, f"by a jump to {describe(label)}, which is not in the graph")
         if (region := self.lifter.graph.region) is not None and label is region.first_block:
             raise self._error(block, node, "by a jump to the entry block")
+        target = self.lifter.states.get(id(label))
+        if target is not None and (target.is_region_entry or target.context is not block.context):
+            raise self._error(block, node, "by a jump out of its region")
 
     def _graph(
         self, block: BlockState, node: Node, graph: Graph[Any, Any], then: Rewrite[Any] | None
@@ -183,6 +198,10 @@ class Drafter:
             raise self._error(
                 block, node, f"by what it rewrites again, {MAX_DEPTH} times over: it feeds itself"
             )
+        holder = None if block.context is None else MODELS[type(block.context)]
+        is_split = graph.shape[1] is C and len(graph.blocks) > 1
+        if is_split and isinstance(holder, Structured) and holder.has_single_blocks:
+            raise self._error(block, node, "by several blocks, where its region allows one terminator")
         for label in graph.outside_labels:
             self._check_target(block, node, label)
         blocks, flow.results = copy(graph, results, flow.region)
@@ -199,8 +218,9 @@ class Drafter:
                 self._check_defined(block, node, used)
             self._check_use(block, node, flow, used, use)
         self.lifter.add_blocks(flow, blocks)
-        labels = [block.label for block in blocks if block.label is not None]
-        nodes = (*ops, *labels, *(argument for label in labels for argument in label.args))
+        labels = [label for top in flow.region.blocks for label in top.walk_blocks()]
+        values = (*(a for label in labels for a in label.args), *(r for op in ops for r in op.results))
+        nodes = (*ops, *labels, *values)
         flow.positions = {id(inner): position for position, inner in enumerate(nodes)}
         return flow
 
@@ -213,12 +233,16 @@ class Drafter:
         elif any(used is result for result in results_of(node)):
             raise self._error(block, node, "by a graph that uses its result")
         elif (element := cell_type(used)) is not None and self.ir.is_variable(used):
-            is_access = op.parent_region() is flow.region and is_whole_access(use, element)
+            is_access = runs_within(op, flow.region) and is_whole_access(use, element)
             if not is_access:
                 raise self._error(block, node, f"by '{op.name}', which lets the address of a variable escape")
 
     def _error(self, block: BlockState, node: Node, how: str) -> DataflowError:
         return DataflowError(f"{self.client} replaces {describe(node)} {how}", node, block.flow)
+
+
+def _can_inline(model: Model | None) -> bool:
+    return isinstance(model, Structured) and model.runs_once and model.has_single_blocks
 
 
 def _results(graph: Graph[Any, Any]) -> Sequence[SSAValue]:

@@ -6,17 +6,23 @@ from collections.abc import Callable, Hashable, Sequence
 from heapq import heappush
 from typing import Any, Final, TypeAlias
 
-from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, OpResult, Region, SSAValue
 
 from ..semantics import Edge
 from ..semantics.raw import Link
 
-Node: TypeAlias = Operation | Block | BlockArgument[Any]
-"""What can be transferred and rewritten: an op, the start of a block, or a block's argument."""
+Node: TypeAlias = Operation | Block | SSAValue
+"""What can be transferred and rewritten: an op, the start of a block, or a value that edges pass."""
 Handler: TypeAlias = Callable[[Any, Any, Any], Any]
 
-UNREACHED: Final[Any] = object()
-"""In place of a fact where none has arrived. It is not the lattice's bottom."""
+
+class _Unreached:
+    def __repr__(self) -> str:
+        return "unreached"
+
+
+UNREACHED: Final[Any] = _Unreached()
+"""In place of a fact where control cannot be. It is not the lattice's bottom."""
 
 
 _NO_PLANS: list[Any] = []
@@ -53,19 +59,31 @@ class Plan:
 
 
 class BlockState:
+    """A block, or a `Segment` of one. A `Structured` op counts as the terminator of its segment."""
+
     __slots__ = (
-        "drafts", "dropped", "edge_transfer", "edges", "fact", "flow", "incoming", "is_head", "is_queued",
-        "label", "nodes", "ops", "out", "plans", "predecessors", "rank", "source", "stamp", "targets",
-        "terminator", "visits", "watchers",
+        "after", "drafts", "dropped", "edge_transfer", "edges", "fact", "flow", "holder", "incoming",
+        "is_head", "is_hollow", "is_queued", "label", "nodes", "ops", "out", "parameters", "plans",
+        "predecessors", "rank", "source", "stamp", "targets", "terminator", "visits", "watchers",
     )  # fmt: skip
 
     def __init__(
-        self, flow: Flow, label: Block | None, ops: Sequence[Operation], terminator: Operation | None
+        self,
+        flow: Flow,
+        label: Block | Operation | None,
+        ops: Sequence[Operation],
+        terminator: Operation | None,
+        holder: Operation | None = None,
     ):
         self.flow = flow
         self.label = label
         self.ops = ops
         self.terminator = terminator
+        self.holder = holder
+        self.after: BlockState | None = None
+        """If a `Structured` op ends it, the segment that follows that op."""
+        self.parameters: Sequence[SSAValue] = ()
+        """The values that its edges pass to."""
         self.rank = -1
         """Its place in the order of visits. -1 for a label outside the graph."""
         self.targets: Sequence[BlockState] = ()
@@ -100,6 +118,18 @@ class BlockState:
         self.is_head = False
         self.dropped: frozenset[int] | None = None
         """The indices of the arguments that the last visit replaced. None before the first."""
+        self.is_hollow = True
+        """The drafts leave nothing between its start and the `Yield` of its region."""
+
+    @property
+    def context(self) -> Operation | None:
+        """The innermost `Structured` op round it, or round the node that it is a replacement for."""
+        owner = self.flow.owner
+        return self.holder if self.holder is not None or owner is None else owner.context
+
+    @property
+    def is_region_entry(self) -> bool:
+        return self.holder is not None and isinstance(self.label, Block) and self.label.prev_block is None
 
 
 class Flow:
@@ -112,6 +142,7 @@ class Flow:
         self.depth: int = 0 if owner is None else owner.flow.depth + 1
         self.blocks: list[BlockState] = []
         """By rank."""
+        self.in_program_order: Sequence[BlockState] = ()
         self.first: BlockState | None = None
         self.open_exit: BlockState | None = None
         self.exit_fact: Any = UNREACHED
@@ -129,9 +160,10 @@ class Flow:
         """Break the cycles, so that Python frees the state at once and need not search for it."""
         for block in self.blocks:
             block.targets = block.out = ()
-            block.source = block.watchers = None
+            block.source = block.watchers = block.after = None
             block.predecessors = block.plans = _NO_PLANS
         self.blocks, self.first, self.open_exit, self.owner = [], None, None, None
+        self.in_program_order = ()
 
 
 def queue(block: BlockState) -> None:
@@ -153,7 +185,22 @@ def site(flow: Flow, node: Node) -> Hashable:
 
 
 def results_of(node: Node) -> Sequence[SSAValue]:
-    return (node,) if type(node) is BlockArgument else getattr(node, "results", ())
+    return (node,) if isinstance(node, SSAValue) else getattr(node, "results", ())
+
+
+def original(flow: Flow, node: Node | None) -> Operation | None:
+    """The op of the input that stands for `node` in a message. A replacement has no place of its own."""
+    while flow.owner is not None:
+        node, flow = flow.node, flow.owner.flow
+    place = node.owner if isinstance(node, SSAValue) else node
+    return place.first_op if isinstance(place, Block) else place
+
+
+def stands(block: BlockState, node: Node | None, draft: object) -> bool:
+    """Whether `draft` now replaces `node`, in a replacement that itself stands."""
+    if block.drafts.get(id(node), (node, None))[1] is not draft:
+        return False
+    return block.flow.owner is None or stands(block.flow.owner, block.flow.node, block.flow)
 
 
 def describe(node: Node | None) -> str:
@@ -161,4 +208,6 @@ def describe(node: Node | None) -> str:
         return f"'{node.name}'"
     if isinstance(node, BlockArgument):
         return f"argument {node.index} of {describe(node.block)}"
+    if isinstance(node, OpResult):
+        return f"result {node.index} of {describe(node.op)}"
     return f"^{node.name_hint}" if node is not None and node.name_hint else "a block"

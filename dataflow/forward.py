@@ -10,6 +10,7 @@ from xdsl.ir import Block, SSAValue
 from ..semantics import Edge, raw
 from .analysis import Forward
 from .flow import UNREACHED, BlockState, Flow, Node, queue, results_of
+from .pruning import pruning
 from .rewrite import Goto
 from .solver import Solver
 
@@ -25,16 +26,37 @@ class ForwardSolver(Solver):
         for block, fact in starts:
             if block.rank < 0:
                 raise ValueError("an entry is not a label of the graph")
-            block.fact = fact
-            queue(block)
+            self.enter(block, fact)
         self.settle(self.flow)
+        while self.rewrites and self.reach_past_endless_regions():
+            pass
         self.starts = [block for block, _ in starts]
         return self
 
+    def enter(self, block: BlockState, fact: Any) -> None:
+        block.fact = fact
+        queue(block)
+
+    def reach_past_endless_regions(self) -> bool:
+        """The ops after a `Structured` op that never ends must stay, with all that they jump to.
+
+        They never run, so any fact is true of them.
+        """
+        has_sent = False
+        for block in self.lifter.structured:
+            if block.out and block.after is not None and block.after.fact is UNREACHED:
+                self.send(block, block.after, block.fact, None)
+                self.settle(self.flow)
+                has_sent = has_sent or block.after.fact is not UNREACHED
+        return has_sent
+
+    def inflow(self, block: BlockState) -> Any:
+        return block.fact
+
     def visit(self, block: BlockState) -> None:
         nodes = self.lifter.plan(block) if block.nodes is None else block.nodes
-        if block.incoming is not None and block.label is not None:
-            for argument, known in zip(raw.arguments(block.label), block.incoming):
+        if block.incoming is not None:
+            for argument, known in zip(block.parameters, block.incoming):
                 self.ir.bind(argument, None, None, known)
         block.out = ()
         fact = self.run_nodes(block, nodes, block.fact)
@@ -45,18 +67,55 @@ class ForwardSolver(Solver):
             if block.edges is None:
                 for target in block.targets:
                     self.send(block, target, fact, None)
-            else:
-                transfer = block.edge_transfer
+            elif (transfer := block.edge_transfer) is None:
                 for target, edge in zip(block.targets, block.edges):
-                    self.send(
-                        block, target, fact if transfer is None else transfer(self.analysis, edge, fact), edge
-                    )
+                    self.send(block, target, fact, edge)
+            else:
+                facts: list[Any] = []
+                is_open = True
+                for edge in block.edges:
+                    facts.append(along := transfer(self.analysis, edge, fact))
+                    is_open = is_open and along is not UNREACHED
+                if is_open:
+                    for target, edge, along in zip(block.targets, block.edges, facts):
+                        self.send(block, target, along, edge)
+                else:
+                    self.take_live_edges(block, block.edges, fact, facts)
         if block.watchers:
             self.ir.notify_watchers(block)
 
+    def take_live_edges(self, block: BlockState, edges: Sequence[Edge], fact: Any, facts: list[Any]) -> None:
+        """See Note [An edge is dead only if it can be removed]."""
+        terminator = block.terminator
+        assert terminator is not None
+        live = [(edge, along) for edge, along in zip(edges, facts) if along is not UNREACHED]
+        if live and self.lifter.may_rewrite(block, terminator):
+            rewrite = pruning([edge for edge, _ in live], edges)
+            for observer in self.observers:
+                rewrite = observer.watched_rewrite(rewrite)
+            if (replacement := rewrite(self.ir, terminator, fact)) is not None:
+                draft = self.drafter.draft(block, terminator, replacement)
+                block.drafts[id(terminator)], block.out = (terminator, draft), ()
+                # A copy of the terminator does its transfer again, so it needs the fact from before that.
+                self.follow(
+                    block, terminator, draft, live[0][1] if type(draft) is Goto else self.at_end(block)
+                )
+                return
+        is_kept = self.rewrites and bool(raw.successors(terminator))
+        block.out = out = []
+        for target, edge, along in zip(block.targets, edges, facts):
+            if is_kept or along is not UNREACHED:
+                out.append(target)
+                self.send(block, target, fact if along is UNREACHED else along, edge)
+
+    def at_end(self, block: BlockState) -> Any:
+        """The fact that flows into the terminator."""
+        points = self.replay(block)
+        return points[-1][1] if points[-1][0] is block.terminator else points[-1][2]
+
     def send(self, source: BlockState, target: BlockState, fact: Any, edge: Edge | None) -> None:
         passed = None
-        if edge is not None and edge.arguments and self.analysis.values is not None:
+        if edge is not None and edge.arguments and self.values is not None:
             passed = [self.analysis.passed(value, fact) for value in edge.arguments]
         position = source
         if source.flow is not target.flow:
@@ -84,7 +143,7 @@ class ForwardSolver(Solver):
     def join_arguments(
         self, olds: list[Any] | None, news: list[Any] | None, widens: bool
     ) -> list[Any] | None:
-        lattice = self.analysis.values
+        lattice = self.values
         if olds is None or news is None or lattice is None:
             return None
         joined = [
@@ -103,9 +162,8 @@ class ForwardSolver(Solver):
 
     def follow_flow(self, block: BlockState, flow: Flow, fact: Any) -> Any:
         assert flow.first is not None and flow.node is not None
-        flow.first.fact = fact
         flow.is_running = True
-        queue(flow.first)
+        self.enter(flow.first, fact)
         self.settle(flow)
         if flow.open_exit is not None and flow.exit_fact is UNREACHED:
             return UNREACHED

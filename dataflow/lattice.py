@@ -17,3 +17,9 @@ class Lattice(Generic[F]):
     """Makes the unit of `join`. Only a backward analysis needs it."""
     widen: Callable[[F, F], F] | None = None
     """`widen(old, joined)` jumps ahead at the head of a cycle, so that a tall lattice converges."""
+    narrow: Callable[[F, F], F] | None = None
+    """`narrow(old, new)` wins back what `widen` gave away. It gives a fact from `new` up to `old`."""
+
+    def is_below(self, a: F, b: F) -> bool:
+        """Whether `b` holds wherever `a` does."""
+        return self.join(b, a) == b

@@ -9,13 +9,16 @@ from typing import Any, cast
 from xdsl.ir import Block, BlockArgument, Operation
 
 from ..dialects.shapes import C, shape_of
-from ..semantics import Terminator, edges_of, raw
+from ..semantics import Structured, Terminator, Yield, edges_of, raw
 from ..semantics.models import MODELS
+from ..semantics.segments import Segment, add_segments
+from ..semantics.structured import exits
 from .dispatch import Plans
 from .flow import BlockState, Flow, Node, Plan, site
 from .graph import BasicBlock, Graph
+from .guess import Guess
+from .observer import Observer
 from .order import loop_order
-from .view import Guess
 
 _UNREAD: Sequence[Operation] = []
 """A block of a region is read when it is first visited, so that its ops are fetched from memory once."""
@@ -29,13 +32,18 @@ class Lifter:
         plans: Plans,
         ir: Guess,
         allowed: Collection[Hashable] | None,
+        opens_regions: bool,
+        observers: Sequence[Observer],
     ):
         """`allowed` holds the only sites that may be rewritten, if not all may."""
         self.graph, self.ir, self.is_backward, self.allowed = graph, ir, plans.is_backward, allowed
+        self.observers = observers
         self.entries = {id(label) for label in entries}
         self.states: dict[int, BlockState] = {}
+        self.structured: list[BlockState] = []
+        """The segments that end in a `Structured` op."""
         self.flow = flow = Flow(plans)
-        if graph.region is None:
+        if graph.region is None or opens_regions:
             self.add_blocks(flow, graph.blocks, entries)
         else:
             labels = raw.blocks_in(graph.region)
@@ -46,7 +54,20 @@ class Lifter:
     def add_blocks(
         self, flow: Flow, blocks: Sequence[BasicBlock[Any, Any]], entries: Sequence[Block] = ()
     ) -> None:
-        self._link(flow, [BlockState(flow, b.label, b.ops, b.terminator) for b in blocks], entries)
+        segments: list[Segment] = []
+        for block in blocks:
+            add_segments(segments, block.label, block.ops, block.terminator is not None)
+        states = [BlockState(flow, *segment) for segment in segments]
+        follows = {id(state.label): state for state in states if isinstance(state.label, Operation)}
+        for state in states:
+            if state.terminator is None:
+                continue
+            if (after := follows.get(id(state.terminator))) is not None:
+                state.after, state.edges = after, edges_of(state.terminator)
+                self.structured.append(state)
+            elif isinstance(MODELS[type(state.terminator)], Yield):
+                state.edges = exits(state.context, state.terminator)
+        self._link(flow, states, entries)
 
     def _link(self, flow: Flow, blocks: list[BlockState], entries: Sequence[Block]) -> None:
         states = self.states
@@ -59,13 +80,15 @@ class Lifter:
             numbers: list[int] = []
             if block.terminator is not None:
                 targets = block.targets = []
-                for label in raw.successors(block.terminator):
+                edges = block.edges
+                for label in raw.successors(block.terminator) if edges is None else (e.target for e in edges):
                     targets.append(target := states.get(id(label)) or self.state(label))
                     if target.flow is flow and target.rank >= 0:
                         numbers.append(target.rank)
             successors.append(numbers)
         roots = [states[id(label)].rank for label in entries if id(label) in states]
         order = loop_order(successors, [*(r for r in roots if r >= 0), *range(len(blocks))], self.is_backward)
+        flow.in_program_order = blocks
         flow.blocks = [blocks[number] for number in order]
         for rank, block in enumerate(flow.blocks):
             block.rank = rank
@@ -73,7 +96,7 @@ class Lifter:
             flow.first = blocks[0]
             flow.open_exit = blocks[-1] if blocks[-1].terminator is None else None
 
-    def state(self, label: Block) -> BlockState:
+    def state(self, label: Block | Operation) -> BlockState:
         """The state of a label. One that the graph does not define holds a fact, and is never visited."""
         if id(label) not in self.states:
             outside = self.states[id(label)] = BlockState(self.flow, label, (), None)
@@ -84,38 +107,55 @@ class Lifter:
         """Fill in the nodes of a block and their plans, in program order."""
         table: Plans = block.flow.plans
         label, ir = block.label, self.ir
-        if block.ops is _UNREAD:
-            block.ops = raw.ops_in(cast(Block, label))
         nodes: list[Any] = []
         plans: list[Plan] = []
-        for op in block.ops:
+        for op in read_ops(block):
             plan = table[type(op)]
             if plan.is_special:
-                if plan.on_variable is None:
+                if plan.on_variable is not None:
+                    if ir.works_on_variable(op):
+                        plan = plan.on_variable
+                elif op is not block.terminator or block.after is None:
                     ir.check_regions(op)
-                elif ir.works_on_variable(op):
-                    plan = plan.on_variable
             if not plan.is_idle:
                 nodes.append(op)
                 plans.append(plan)
-        if label is not None and (table.sees_labels or raw.arguments(label)):
+        if label is not None and (type(label) is not Block or table.sees_labels or raw.arguments(label)):
             at = 1 if nodes and starts_block(block, nodes[0]) else 0
-            argument = table[BlockArgument]
-            if argument.rewrite is not None and not self._owns_edges_into(block, label):
-                argument = argument.without_rewrite()
-            nodes[at:at] = [*raw.arguments(label), label]
-            plans[at:at] = [*[argument] * len(raw.arguments(label)), table[Block]]
+            nodes[at:at], plans[at:at] = self._plan_start(block, label)
         if block.terminator is not None:
             block.edge_transfer = table[type(block.terminator)].edge
-            if block.edge_transfer is not None or any(map(raw.arguments, raw.successors(block.terminator))):
+            if block.edges is None and (
+                block.edge_transfer is not None or any(map(raw.arguments, raw.successors(block.terminator)))
+            ):
                 block.edges = edges_of(block.terminator)
         if (allowed := self.allowed) is not None:
             plans = [
                 p if site(block.flow, n) in allowed else p.without_rewrite() for n, p in zip(nodes, plans)
             ]
         block.nodes, block.plans = nodes, plans
+        for observer in self.observers:
+            observer.watch(block)
         self.ir.unindexed.append(block)
         return nodes
+
+    def _plan_start(self, block: BlockState, label: Block | Operation) -> tuple[list[Node], list[Plan]]:
+        table: Plans = block.flow.plans
+        argument = table[BlockArgument]
+        if isinstance(label, Operation):
+            block.parameters = tuple(label.results)
+            return list(block.parameters), [argument] * len(block.parameters)
+        values = block.parameters = raw.arguments(label)
+        if block.is_region_entry:
+            block.parameters = cast(Structured, MODELS[type(cast(Operation, block.holder))]).parameters(label)
+        elif argument.rewrite is not None and not self._owns_edges_into(block, label):
+            argument = argument.without_rewrite()
+        counters = [argument.without_rewrite() for _ in values[len(block.parameters) :]]
+        return [*values, label], [*counters, *[argument] * len(block.parameters), table[Block]]
+
+    def may_rewrite(self, block: BlockState, node: Node) -> bool:
+        is_allowed = self.allowed is None or site(block.flow, node) in self.allowed
+        return is_allowed and block.flow.plans.rewrite is not None
 
     def _owns_edges_into(self, block: BlockState, label: Block) -> bool:
         """Whether we know, and can edit, every edge into the block."""
@@ -130,6 +170,12 @@ class Lifter:
     @cached_property
     def _terminators(self) -> set[int]:
         return {id(block.terminator) for block in self.flow.blocks}
+
+
+def read_ops(block: BlockState) -> Sequence[Operation]:
+    if block.ops is _UNREAD:
+        block.ops = raw.ops_in(cast(Block, block.label))
+    return block.ops
 
 
 def starts_block(block: BlockState, node: object) -> bool:

@@ -60,6 +60,11 @@ def depth_first(successors: Sequence[Sequence[int]], roots: Iterable[int]) -> Se
     return Search(preorder, postorder, head)
 
 
+def loop_heads(successors: Sequence[Sequence[int]], head: Sequence[int]) -> set[int]:
+    """The nodes that head a loop, given `Search.loop_head`."""
+    return {*head, *(node for node, targets in enumerate(successors) if node in targets)} - {-1}
+
+
 def loop_order(successors: Sequence[Sequence[int]], roots: Iterable[int], backward: bool) -> list[int]:
     """Reverse postorder, or postorder if `backward`, with each loop in one piece and its head first.
 

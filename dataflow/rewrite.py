@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
-from xdsl.ir import Block, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ..semantics import Const
 from .analysis import Kind, check_kinds
@@ -35,11 +35,11 @@ class Values:
 
 
 class Goto:
-    """Replaces a terminator by a jump."""
+    """Replaces a terminator by a jump, or a `Structured` op by what one of its edges leads to."""
 
     __slots__ = ("arguments", "target")
 
-    def __init__(self, target: Block, arguments: Sequence[SSAValue] = ()):
+    def __init__(self, target: Block | Operation, arguments: Sequence[SSAValue] = ()):
         self.target = target
         self.arguments = arguments
 
@@ -80,6 +80,20 @@ class Rewrite(Generic[F]):
         """Try this again on its own replacements, until it declines."""
         repeated: Rewrite[F] = Rewrite(self.name, lambda: self._followed_by(repeated))
         return repeated
+
+    def map(self, change: Callable[[RewriteFunction[Any]], RewriteFunction[Any]]) -> Rewrite[Any]:
+        """The same combination of rewrites, with `change(function)` in place of each function."""
+
+        @cache
+        def mapped(rewrite: Rewrite[Any]) -> Rewrite[Any]:
+            return Rewrite(
+                rewrite.name,
+                lambda: [
+                    Option(kinds, change(f), then and mapped(then)) for kinds, f, then in rewrite.options
+                ],
+            )
+
+        return mapped(self)
 
     def _followed_by(self, other: Rewrite[F]) -> list[Option]:
         return [

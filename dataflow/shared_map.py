@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from .numbering import K, Numbering
@@ -52,6 +52,17 @@ class SharedMap(Generic[K, V]):
         theirs = other._root if other._numbering is self._numbering else self._root_of(other.items())
         root = _common(self._root, theirs)
         return self if root is self._root else self._with(root)
+
+    def merge(
+        self, other: SharedMap[K, V], combine: Callable[[V, V], V | None], keeps: bool
+    ) -> SharedMap[K, V]:
+        """`combine(ours, theirs)` where the two differ. A key of only one map stays if it `keeps`."""
+        theirs = other._root if other._numbering is self._numbering else self._root_of(other.items())
+        root = _merge(self._root, theirs, combine, keeps)
+        return self if root is self._root else self._with(root)
+
+    def __iter__(self) -> Iterator[K]:
+        return (key for key, _ in self.items())
 
     def items(self) -> Iterator[tuple[K, V]]:
         """The entries, in the order in which their keys were first met."""
@@ -127,6 +138,40 @@ def _common(node: _Node, other: _Node) -> _Node:
         for digit, child in node[1].items():
             theirs = their_children.get(digit, _EMPTY)
             if child is not theirs and (kept := _common(child, theirs)) is not child:
+                children = children.copy() if children is node[1] else children
+                if kept[0] or kept[1]:
+                    children[digit] = kept
+                else:
+                    del children[digit]
+    return node if own is node[0] and children is node[1] else (own, children)
+
+
+def _merge(node: _Node, other: _Node, combine: Callable[[Any, Any], Any], keeps: bool) -> _Node:
+    """`node` itself if nothing changes."""
+    if node is other:
+        return node
+    own, children = node
+    their_own, their_children = other
+    if own is not their_own and own != their_own:
+        merged = their_own.copy() if keeps else {}
+        for number, value in own.items():
+            theirs = their_own.get(number)
+            if theirs is None:
+                value = value if keeps else None
+            elif theirs is not value and theirs != value:
+                value = combine(value, theirs)
+            if value is not None:
+                merged[number] = value
+            elif keeps:
+                del merged[number]
+        own = own if merged == own else merged
+    if children is not their_children:
+        for digit in their_children if keeps else node[1]:
+            child, theirs = node[1].get(digit, _EMPTY), their_children.get(digit, _EMPTY)
+            if child is theirs:
+                continue
+            kept = theirs if child is _EMPTY else _merge(child, theirs, combine, keeps)
+            if kept is not child:
                 children = children.copy() if children is node[1] else children
                 if kept[0] or kept[1]:
                     children[digit] = kept

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Mapping
-from functools import partial
 from typing import Any, Generic, TypeVar
 
 from xdsl.ir import Block, Region
@@ -14,53 +13,38 @@ from ..semantics.models import default_builder
 from .analysis import Backward, Forward
 from .backward import BackwardSolver
 from .commit import Commit
+from .facts import Facts
 from .flow import UNREACHED
 from .forward import ForwardSolver
 from .fuel import current_fuel
 from .graph import BasicBlock, E, Graph, ShapeError, X, place
+from .guess import RegionsMatter
+from .narrowing import NarrowingSolver
 from .outcome import Outcome
 from .rewrite import Rewrite
-from .solver import Solver
-from .speculation import Recorder, recording
-from .view import VariableInRegion
+from .solver import Problem, Solver
+from .speculation import recording
 
 F = TypeVar("F")
 
 
-class Solution(Generic[F, E, X]):
+class Solution(Facts[F], Generic[F, E, X]):
     """The settled facts, and the rewrites that they justify. The IR is untouched until `commit`."""
 
     def __init__(self, outcome: Outcome, cost: int, may_edit: bool):
-        self._outcome, self._solver = outcome, outcome.solver
+        super().__init__(outcome)
         self._cost, self._may_edit = cost, may_edit
-        self._is_committed = False
-
-    def at(self, label: Block) -> F | None:
-        """The fact at a label, inside the graph or jumped to from it. None if no path reaches it."""
-        block = self._solver.lifter.states.get(id(label))
-        if block is None or block.fact is UNREACHED or not self._outcome.is_reached(block):
-            return None
-        return block.fact
-
-    @property
-    def entry(self) -> F | None:
-        """The fact at the start of the first block."""
-        first = self._solver.flow.first
-        return None if first is None or first.fact is UNREACHED else first.fact
-
-    @property
-    def exit(self) -> F | None:
-        """The fact at the open exit. None if there is no such exit, or no path reaches it."""
-        return self._solver.flow.exit_fact if self._outcome.falls_out else None
 
     def commit(self) -> Graph[E, X]:
         """Apply the rewrites, and give the new graph. A graph from a region is edited in that region."""
         graph: Graph[Any, Any] = self._solver.graph
-        if self._is_committed:
-            raise ValueError("this solution is already committed")
+        self._check_uncommitted()
         if not self._may_edit:
             return graph
         self._outcome.check()
+        _ = self._effects  # They are read off the drafts, which the commit uses up.
+        for observer in self._solver.observers:
+            observer.committing(self._outcome)
         commit = Commit(self._outcome, place(graph) if graph.region is None else graph.region)
         self._is_committed = True
         if (fuel := current_fuel.get()) is not None:
@@ -93,6 +77,7 @@ def solve_forward(
     *,
     entry: F = UNREACHED,
     entries: Mapping[Block, F] | None = None,
+    env: Any = None,
     build: OpBuilder | None = None,
 ) -> Solution[F, E, X]:
     """Solve from the one `entry` fact of a graph that is open on entry, or else from `entries`."""
@@ -106,8 +91,9 @@ def solve_forward(
             f"this graph is {shape_name(graph.shape)}, so it takes a fact for each of its `entries`"
         )
 
-    make = partial(ForwardSolver, analysis, graph, list(starts), rewrite, build or _builder(graph))
-    return _solve(make, entry, starts, rewrite is not None)
+    narrows = analysis.lattice.narrow or (analysis.values and analysis.values.narrow)
+    problem = Problem(analysis, graph, list(starts), rewrite, build or _builder(graph), env, {})
+    return _solve(NarrowingSolver if narrows else ForwardSolver, problem, entry, starts)
 
 
 def solve_backward(
@@ -117,6 +103,7 @@ def solve_backward(
     *,
     exit: F = UNREACHED,
     outside: Mapping[Block, F] | None = None,
+    env: Any = None,
     build: OpBuilder | None = None,
 ) -> Solution[F, E, X]:
     """Solve from the `exit` fact of a graph that is open on exit, and the facts at labels `outside` it."""
@@ -124,8 +111,8 @@ def solve_backward(
         count = "one" if exit is UNREACHED else "no"
         raise ShapeError(f"this graph is {shape_name(graph.shape)}, so it takes {count} `exit` fact")
 
-    make = partial(BackwardSolver, analysis, graph, (), rewrite, build or _builder(graph))
-    return _solve(make, exit, outside or {}, rewrite is not None)
+    problem = Problem(analysis, graph, (), rewrite, build or _builder(graph), env, {})
+    return _solve(BackwardSolver, problem, exit, outside or {})
 
 
 def _builder(graph: Graph[Any, Any]) -> OpBuilder:
@@ -138,18 +125,21 @@ def _builder(graph: Graph[Any, Any]) -> OpBuilder:
 
 
 def _solve(
-    make: Callable[[Recorder, Any, bool], Solver], open_end: F, labels: Mapping[Block, F], rewrites: bool
+    kind: type[Solver], problem: Problem, open_end: F, labels: Mapping[Block, F]
 ) -> Solution[Any, Any, Any]:
     def attempt(allowed: Collection[Hashable] | None) -> Outcome:
         with recording() as recorder:
             try:
-                return Outcome(make(recorder, allowed, False).run(open_end, labels))
-            except VariableInRegion:
-                return Outcome(make(recorder, allowed, True).run(open_end, labels))
+                outcome = Outcome(kind(problem, recorder, allowed, False).run(open_end, labels))
+            except RegionsMatter:
+                outcome = Outcome(kind(problem, recorder, allowed, True).run(open_end, labels))
             finally:
                 recorder.release()
+        for observer in outcome.solver.observers:
+            observer.settled(outcome)
+        return outcome
 
-    return _within_fuel(attempt) if rewrites else Solution(attempt(None), 0, may_edit=False)
+    return Solution(attempt(None), 0, may_edit=False) if problem.rewrite is None else _within_fuel(attempt)
 
 
 def _within_fuel(attempt: Callable[[Collection[Hashable] | None], Outcome]) -> Solution[Any, Any, Any]:

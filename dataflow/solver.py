@@ -9,52 +9,74 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from functools import partial
 from heapq import heappop
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
-from xdsl.ir import Block
+from xdsl.ir import Block, Operation
 
 from ..semantics import OpBuilder
-from .analysis import Analysis
+from .analysis import Analysis, Forward
 from .dispatch import plans_for
 from .drafts import Draft, Drafter
 from .errors import DataflowError
 from .flow import UNREACHED, BlockState, Flow, Node, describe, results_of
 from .graph import EMPTY, Graph
+from .guess import Guess
+from .lattice import Lattice
 from .lift import Lifter
+from .observer import current_observers
 from .rewrite import Constant, Goto, Rewrite, Values
 from .speculation import Recorder
-from .view import Guess
 
 MAX_VISITS, MAX_VISITS_PER_OP = 1000, 4
 """A block may be visited this often, and this often again for each op of the graph."""
+MAX_NARROWINGS = 8
+"""How often the fact at the head of one cycle may narrow. Each time may be followed by a widening."""
+
+
+class Problem(NamedTuple):
+    """What stays the same when a graph has to be solved again."""
+
+    analysis: Analysis[Any]
+    graph: Graph[Any, Any]
+    entries: Sequence[Block]
+    rewrite: Rewrite[Any] | None
+    build: OpBuilder
+    env: Any
+    cache: dict[Any, Any]
 
 
 class Solver(ABC):
     is_backward: ClassVar[bool]
 
     def __init__(
-        self,
-        analysis: Analysis[Any],
-        graph: Graph[Any, Any],
-        entries: Sequence[Block],
-        rewrite: Rewrite[Any] | None,
-        build: OpBuilder,
-        recorder: Recorder,
-        allowed: Collection[Hashable] | None,
-        checks_regions: bool,
+        self, problem: Problem, recorder: Recorder, allowed: Collection[Hashable] | None, minds_regions: bool
     ):
+        analysis, graph, entries, rewrite, build, env, cache = problem
         self.analysis, self.graph = analysis, graph
-        self.join, self.widen = analysis.lattice.join, analysis.lattice.widen
-        self.client = type(analysis).__name__ + ("" if rewrite is None else f" with {rewrite.name}")
-        self.ir = Guess(build, self.is_backward, checks_regions or graph.region is None)
-        analysis.ir = self.ir
-        self.lifter = Lifter(graph, entries, plans_for(type(analysis), rewrite), self.ir, allowed)
+        self.name = type(analysis).__name__
+        self.client = self.name + ("" if rewrite is None else f" with {rewrite.name}")
+        self.rewrites = rewrite is not None
+        self.observers = [make(self) for make in current_observers.get()]
+        minds_regions = minds_regions or graph.region is None or bool(self.observers)
+        self.ir = Guess(build, self.is_backward, minds_regions, env, cache, analysis.initial_state)
+        analysis.attach(self.ir)
+        self.lattice = analysis.lattice
+        self.values = analysis.values if isinstance(analysis, Forward) else None
+        for observer in self.observers:
+            self.lattice = observer.watched_lattice(self.lattice, of_values=False)
+            self.values = self.values and observer.watched_lattice(self.values, of_values=True)
+            rewrite = rewrite and rewrite.map(observer.watched_rewrite)
+        self.join, self.widen = self.lattice.join, self.lattice.widen
+        plans = plans_for(type(analysis), rewrite)
+        self.lifter = Lifter(graph, entries, plans, self.ir, allowed, minds_regions, self.observers)
         self.drafter = Drafter(self.client, type(analysis), self.ir, self.lifter, recorder)
         self.flow = self.lifter.flow
         self.starts: Sequence[BlockState] = ()
         """The blocks that were given a fact, going forward."""
         self.max_visits = MAX_VISITS
+        self.narrowings: dict[BlockState, int] = {}
 
     @abstractmethod
     def run(self, open_end: Any, labels: Mapping[Block, Any], /) -> Self:
@@ -62,6 +84,10 @@ class Solver(ABC):
 
     @abstractmethod
     def visit(self, block: BlockState) -> None: ...
+
+    @abstractmethod
+    def inflow(self, block: BlockState) -> Any:
+        """The fact that a visit to `block` starts from."""
 
     @abstractmethod
     def follow_goto(self, block: BlockState, goto: Goto, fact: Any) -> Any:
@@ -77,6 +103,9 @@ class Solver(ABC):
 
     def settle(self, flow: Flow) -> None:
         worklist, blocks, visit, ir = flow.worklist, flow.blocks, self.visit, self.ir
+        for observer in self.observers:
+            visit = partial(observer.visit, visit)
+        effects = ir.journal.entries
         flow.is_running = True
         while worklist:
             block = ir.block = blocks[heappop(worklist)]
@@ -84,6 +113,8 @@ class Solver(ABC):
             block.visits += 1
             if block.visits > self.max_visits:
                 self._check_patience(block)
+            if effects:
+                ir.journal.rewind(block)
             visit(block)
         flow.is_running = False
         if flow.owner is not None:
@@ -122,13 +153,27 @@ class Solver(ABC):
                     ir.bind_result(node, draft.value)
                 else:
                     drafts[id(node)] = node, (draft := self.drafter.draft(block, node, draft))
-                    if (fact := self._follow(block, node, draft, fact)) is UNREACHED:
+                    if (fact := self.follow(block, node, draft, fact)) is UNREACHED:
                         break
         except Exception as error:
             if not hasattr(error, "__notes__"):
                 error.add_note(f"in {self.client}, at {describe(node)}")
             raise
         return fact
+
+    def follow(self, block: BlockState, node: Node, draft: Draft, fact: Any) -> Any:
+        """Take `fact` through the draft of `node`."""
+        if block.after is None or node is not block.terminator:
+            return self._follow(block, node, draft, fact)
+        assert isinstance(node, Operation)
+        if type(draft) is Goto:
+            self.ir.lend(node, draft, [(value, None) for value in draft.arguments])
+            return self.follow_goto(block, draft, fact)
+        # In place of a `Structured` op, control passes the draft and skips the regions.
+        if self.is_backward:
+            return self._follow(block, node, draft, self.follow_goto(block, Goto(node), fact))
+        fact = self._follow(block, node, draft, fact)
+        return fact if fact is UNREACHED else self.follow_goto(block, Goto(node), fact)
 
     def _follow(self, block: BlockState, node: Node, draft: Draft, fact: Any) -> Any:
         if type(draft) is Constant:
@@ -144,7 +189,39 @@ class Solver(ABC):
         if type(draft) is Flow:
             uses = ((value, use.operation) for value, use in draft.hidden_uses)
             self.ir.lend(node, draft, [*uses, *zip(draft.results, results_of(node))])
+            self.ir.journal.rewind(draft)
             return self.follow_flow(block, draft, fact)
+        return fact
+
+    def replay(self, block: BlockState) -> list[tuple[Node | None, Any, Any]]:
+        """Each node with the facts that flowed into and out of it on the last visit, after one for none."""
+        fact, visiting = self.inflow(block), self.ir.block
+        points: list[tuple[Node | None, Any, Any]] = [(None, fact, fact)]
+        self.ir.block = block
+        with self.ir.probing():
+            for node, plan in zip(block.nodes or (), block.plans):
+                before, draft = fact, block.drafts.get(id(node), (node, None))[1]
+                if draft is None:
+                    fact = fact if plan.transfer is None else plan.transfer(self.analysis, node, fact)
+                elif type(draft) is Flow and self.is_backward:
+                    fact = cast(BlockState, draft.first).fact
+                elif type(draft) is Flow and node is not block.terminator:
+                    fact = self.follow_values(node, draft.results, draft.exit_fact)
+                elif self.is_backward or node is not block.terminator:
+                    fact = self.follow(block, node, draft, fact)
+                points.append((node, before, fact))
+                if fact is UNREACHED:
+                    break
+        self.ir.block = visiting
+        return points
+
+    def narrowed(self, block: BlockState, lattice: Lattice[Any], old: Any, new: Any) -> Any:
+        """The fact at the head of a cycle, where what arrives is no more than what is there."""
+        count = self.narrowings.get(block, 0)
+        if lattice.narrow is None or count >= MAX_NARROWINGS or new == old:
+            return old
+        fact = lattice.narrow(old, new)
+        self.narrowings[block] = count + (fact != old)
         return fact
 
     def __del__(self) -> None:

@@ -14,15 +14,18 @@ Tested by const-prop/counter-is-not-constant.mlir.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias, cast
+from collections.abc import Callable, Iterable, Iterator
+from types import MappingProxyType
+from typing import Any, TypeAlias, cast, get_args
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from ..semantics import Const, Declare, Literal, Load, Model, OpBuilder, Read, Write, raw
+from ..semantics import Const, Declare, Literal, Load, Model, OpBuilder, Read, Structured, Write, raw
 from ..semantics.models import MODELS, ConstantOf, on_variable
 from ..semantics.variables import is_variable
-from .flow import BlockState, Flow, Node, queue
+from .diagnostics import Diagnostic, Severity
+from .flow import BlockState, Flow, original, stands
+from .journal import Journal
 
 _Known: TypeAlias = tuple[Const | None, SSAValue | None, Any, BlockState, int]
 """A value's constant, the value that replaces it, the client's fact about it, and the visit that said so."""
@@ -30,32 +33,62 @@ _NOTHING = cast(_Known, (None, None, None, None, 0))
 _Waiting: TypeAlias = tuple[BlockState, int, "_Waiting | None"]
 
 
-class VariableInRegion(Exception):
-    """A nested region uses what was taken for a variable. See `Guess.check_regions`."""
-
-
 class View:
     """What clients know as `ir`."""
 
-    def __init__(self, build: OpBuilder, is_backward: bool, checks_regions: bool):
+    def __init__(
+        self,
+        build: OpBuilder,
+        is_backward: bool,
+        checks_regions: bool,
+        env: Any,
+        cache: dict[Any, Any],
+        state: Any,
+    ):
         self.build = build
         """Makes constants, jumps and variables in the dialects of the enclosing function."""
+        self.cache = cache
+        """The client's own. Nothing in it is ever taken back."""
         # The solver's own.
+        self.journal = Journal(state)
         self.block = cast(BlockState, None)
         self.cells: dict[int, bool] = {}
         self.may_delete_used = False
         self.used: set[int] = set()
         self.unindexed: list[BlockState] = []
 
+        self._env = read_only(env)
         self._is_backward = is_backward
         self._checks_regions = checks_regions
         self._variables: dict[int, SSAValue] = {}
         self._guesses: dict[int, _Known] = {}
         self._literals: dict[int, Const | None] = {}
         self._homes: dict[int, BlockState] = {}
-        self._borrowers: dict[int, dict[object, tuple[BlockState, Node, object, object]]] = {}
+        self._borrowers: dict[int, dict[object, tuple[Any, ...]]] = {}
         self._waiting: dict[int, _Waiting] = {}
         self._holding: tuple[object, SSAValue | None] = None, None
+
+    @property
+    def env(self) -> Any:
+        """What the solve or the pass was given as `env`."""
+        return self._env
+
+    @property
+    def state(self) -> Any:
+        """The analysis's `initial_state`, after each `update` that has not been taken back."""
+        return self.journal.state
+
+    def update(self, function: Callable[[Any], Any]) -> None:
+        """Let the state be `function(state)`, for as long as this visit stands."""
+        self.journal.add(self.block, function)
+
+    def report(self, op: Operation, message: str, severity: Severity = "warning") -> None:
+        """Tell the user, once, if this visit turns out to have seen the settled facts."""
+        if severity not in get_args(Severity):
+            raise ValueError(f"a severity is one of {get_args(Severity)}, not {severity!r}")
+        is_new = self.block.flow.owner is not None and op.get_toplevel_object() is self.block.flow.region
+        place = original(self.block.flow, op) if is_new else op
+        self.journal.add(self.block, Diagnostic(place or op, message, severity))
 
     def constant(self, value: SSAValue) -> Const | None:
         """The constant that `value` is, or None."""
@@ -108,7 +141,7 @@ class View:
         while names:
             value = names.pop()
             borrowers = self._borrowers.get(id(value), {}).values()
-            for user in (*raw.users(value), *(user for *draft, user in borrowers if _stands(*draft))):
+            for user in (*raw.users(value), *(user for *draft, user in borrowers if stands(*draft))):
                 if isinstance(user, SSAValue):
                     names.append(user)
                 elif id(user) not in self._homes or id(user) not in self._homes[id(user)].drafts:
@@ -131,7 +164,14 @@ class View:
             if id(result) in self.used or self.is_used(result):
                 return False
         model = MODELS[type(op)]
-        return model is not None and model.is_removable(op, self.constant)
+        if model is None or not model.is_removable(op, self.constant):
+            return self.block.after is not None and self._is_hollow(op, model)
+        return True
+
+    def _is_hollow(self, op: Operation, model: Model | None) -> bool:
+        if not (self._is_backward and op is self.block.terminator and isinstance(model, Structured)):
+            return False
+        return model.always_ends and all(way.is_hollow for way in self.block.targets if way.label is not op)
 
     def model(self, op: Operation) -> Model | None:
         """The model of `op`, which is a `Declare`, `Read` or `Write` where it works on a variable."""
@@ -168,19 +208,21 @@ class View:
         model: Any = MODELS[type(op)]
         return raw.nth(raw.operands(op), model.value)
 
-    def variable_holding(self, value: SSAValue) -> SSAValue | None:
-        """The variable that this block read `value` from, if it still holds it at the block's end."""
+    def variable_holding(self, value: SSAValue, before: Operation | None = None) -> SSAValue | None:
+        """The variable that this block read `value` from, if it still holds it at the end or `before`."""
+        if before is not None:
+            return self._variable_holding(value, _ops_before(before))
         question = id(value), self.block, self.block.visits, len(self.block.drafts)
         if question != self._holding[0]:  # Each edge of a switch asks the same.
-            self._holding = question, self._variable_holding(value)
+            self._holding = question, self._variable_holding(value, reversed(self.block.ops))
         return self._holding[1]
 
-    def _variable_holding(self, value: SSAValue) -> SSAValue | None:
+    def _variable_holding(self, value: SSAValue, ops: Iterable[Operation]) -> SSAValue | None:
         read = self.definition(value)
         variable = self._variables.get(id(read))
         if variable is None or variable is value:
             return None
-        for op in reversed(self.block.ops):
+        for op in ops:
             if op is read:
                 return variable
             overwrites = self._variables.get(id(op)) is variable and not isinstance(MODELS[type(op)], Load)
@@ -202,66 +244,11 @@ class View:
         return guess
 
 
-class Guess(View):
-    """The solver's side of a view."""
-
-    def bind(self, value: SSAValue, constant: Const | None, replacement: SSAValue | None, fact: Any) -> None:
-        self._guesses[id(value)] = constant, replacement, fact, self.block, self.block.visits
-
-    def bind_result(self, op: Operation, constant: Any) -> None:
-        (result,) = op.results
-        self._guesses[id(result)] = constant, None, None, self.block, self.block.visits
-
-    def record(self, op: Operation, facts: Any) -> None:
-        """Keep what `Forward.evaluate` gave."""
-        if facts is not None:
-            for result, fact in zip(op.results, (facts,) if len(op.results) == 1 else facts, strict=True):
-                self.bind(result, None, None, fact)
-
-    def lend(self, node: Node, draft: object, uses: Iterable[tuple[object, object]]) -> None:
-        """Note what the draft of `node` uses: each value with an op, a result that it replaces, or None."""
-        for position, (value, user) in enumerate(uses):
-            if isinstance(value, SSAValue):
-                self._borrowers.setdefault(id(value), {})[id(node), position] = self.block, node, draft, user
-
-    def check_regions(self, op: Operation) -> None:
-        """To ask of each access which region it is in would be slow. So we assume the best, and start
-        again with that question asked if an op shows that we were wrong."""
-        if op.regions and not self._checks_regions and any(map(self.is_variable, raw.all_operands(op))):
-            raise VariableInRegion
-
-    def delete(self, results: Sequence[SSAValue]) -> None:
-        """Note values that a draft leaves with no definition, which had better be unused in the end."""
-        for result in results:
-            if not self._is_backward or self.is_used(result):
-                self.may_delete_used = True
-
-    def notify_watchers(self, block: BlockState) -> None:
-        """Queue the blocks that read a guess which the last visit to `block` changed."""
-        watchers = block.watchers or {}
-        for key, (seen, readers) in list(watchers.items()):
-            guess = self._guesses[key]
-            if guess[4] != block.visits or guess[:3] != seen:
-                del watchers[key]
-                for reader, visit in readers.items():
-                    if visit == reader.visits:
-                        queue(reader)
-
-    def mark_used(self, values: Sequence[SSAValue]) -> None:
-        """Going backward. A block that was told that one of these was unused is visited again."""
-        used = self.used
-        for value in values:
-            if (key := id(value)) not in used:
-                used.add(key)
-                waiting = self._waiting.get(key)
-                while waiting is not None:
-                    reader, visit, waiting = waiting
-                    if visit == reader.visits:
-                        queue(reader)
+def read_only(env: Any) -> Any:
+    return MappingProxyType(env) if isinstance(env, dict) else env
 
 
-def _stands(block: Any, node: Any, draft: Any) -> bool:
-    """Whether `draft` now replaces `node`, in a replacement that itself stands."""
-    if block.drafts.get(id(node), (node, None))[1] is not draft:
-        return False
-    return block.flow.owner is None or _stands(block.flow.owner, block.flow.node, block.flow)
+def _ops_before(op: Operation) -> Iterator[Operation]:
+    """Back to the start of the block, or to an op with regions."""
+    while op.prev_op is not None and not op.prev_op.regions:
+        yield (op := op.prev_op)

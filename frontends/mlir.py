@@ -1,6 +1,7 @@
 """Reads `.mlir` files with xDSL's parser, and remembers where each op was."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import AnyFloat, FloatAttr, ModuleOp
@@ -11,6 +12,8 @@ from xdsl.utils.lexer import Location, Span
 
 from ..semantics import CompileError, Float
 from ..semantics.constants import float_width
+
+T = TypeVar("T")
 
 
 class MLIRReader(Parser):
@@ -29,7 +32,7 @@ class MLIRReader(Parser):
             return super().to_type(parser, type)
 
     def __init__(self, ctx: Context, text: str, name: str):
-        self._starts: list[tuple[Operation, int]] = []
+        self._starts: dict[int, tuple[Operation, int]] = {}
         try:
             super().__init__(ctx, text, name)
         except ParseError as error:
@@ -54,14 +57,24 @@ class MLIRReader(Parser):
             _refuse_signalling(span, number.type)
         return number
 
+    def parse_comma_separated_list(
+        self, delimiter: Any, parse: Callable[[], T], context_msg: str = ""
+    ) -> list[T]:
+        # MLIR allows `scf.if %c -> i64`, where xDSL wants parentheses round the one type.
+        if delimiter is self.Delimiter.PAREN and self._current_token.text != "(":
+            before = self.lexer.input.content[max(0, self.pos - 80) : self.pos]
+            if before.rstrip().endswith("->"):
+                return [parse()]
+        return super().parse_comma_separated_list(delimiter, parse, context_msg)
+
     def parse_operation(self) -> Operation:
         start = self.pos
         op = super().parse_operation()
-        self._starts.append((op, start))
+        self._starts[id(op)] = op, start
         return op
 
     def location_of(self, op: Operation) -> Location | None:
-        return next((self._locate(start) for parsed, start in self._starts if parsed is op), None)
+        return self._locate(self._starts[id(op)][1]) if id(op) in self._starts else None
 
     def _locate(self, position: int) -> Location:
         return Span(position, position, self.lexer.input).get_location()

@@ -36,7 +36,11 @@ class Constants(df.Forward[Known]):
 
     @df.edges_from(sem.Branch)
     def learn_from_branch(self, edge: sem.Edge, known: Known) -> Known:
-        if edge.selector is None or edge.value is None:
+        if edge.selector is None:
+            return known
+        if (selector := constant_here(self.ir, edge.selector, known)) is not None:
+            return known if edge.is_taken(selector) else df.UNREACHED
+        if edge.value is None:
             return known
         known = self.learn(edge.selector, edge.value, known)
         if (test := self.ir.definition(edge.selector)) is not None:
@@ -44,8 +48,20 @@ class Constants(df.Forward[Known]):
             if isinstance(model, sem.Compare) and model.predicate(test) == ("eq" if edge.value else "ne"):
                 for value, other in (test.operands, reversed(test.operands)):
                     if (constant := constant_here(self.ir, other, known)) is not None:
-                        return self.learn(value, constant, known)
+                        is_possible = constant_here(self.ir, value, known) in (None, constant)
+                        return self.learn(value, constant, known) if is_possible else df.UNREACHED
         return known
+
+    @df.edges_from(sem.Counted)
+    def enter_or_skip(self, edge: sem.Edge, known: Known) -> Known:
+        _, *limits, _ = cast(sem.Counted, sem.model_of(edge.op)).bounds(edge.op)
+        start, stop = (constant_here(self.ir, limit, known) for limit in limits)
+        if isinstance(start, int) and isinstance(stop, int) and (start < stop) == (edge.target is edge.op):
+            return df.UNREACHED
+        return known
+
+    def show(self, known: Known) -> object:
+        return dict([*known[0].items(), *known[1].items()])
 
     def learn(self, value: SSAValue, constant: sem.Const, known: Known) -> Known:
         variables, values = known

@@ -1,5 +1,7 @@
 """Lowers a module to xDSL's `llvm` dialect and our additions to it. It spends no fuel."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import cast
 
@@ -12,8 +14,9 @@ from xdsl.passes import ModulePass
 from ..dataflow import Graph
 from ..dataflow.passes import collection_paused
 from ..dialects import hoopl
-from ..semantics import Function, model_of, raw
+from ..semantics import CompileError, Function, model_of, raw
 from . import lower_arith, lower_control, lower_hoopl  # noqa: F401  # pyright: ignore[reportUnusedImport]
+from .flatten import flatten
 from .lower_memref import lower_global
 from .lowering import LOWERINGS, Emitter, Symbols, Unsupported, lower_type, pack_types, refusal
 
@@ -21,11 +24,8 @@ _LIBC_NAMES = {
     *("aligned_alloc", "calloc", "free", "malloc"),
     *("bcmp", "memcmp", "memcpy", "memmove", "memset"),
     *("dprintf", "exit"),
-    *(
-        name + suffix
-        for name in ("ceil", "floor", "fma", "fmax", "fmin", "fmod", "trunc")
-        for suffix in ("", "f")
-    ),
+    *("ceil", "floor", "fma", "fmax", "fmin", "fmod", "trunc"),
+    *("ceilf", "floorf", "fmaf", "fmaxf", "fminf", "fmodf", "truncf"),
 }
 """What our lowering or LLVM's may call, so that a procedure of the same name must step aside."""
 
@@ -71,7 +71,8 @@ def _lower_top_level(op: Operation, symbols: Symbols) -> Operation:
     try:
         if isinstance(model, Function):
             lowered = op.clone_without_regions() if is_lowered(op) else _header(op, model, symbols)
-            _lower_body(model.body(op), lowered.regions[0], Emitter(symbols))
+            with _flattened(op) as flat:
+                _lower_body(model.body(flat), lowered.regions[0], Emitter(symbols))
         elif isinstance(op, memref.GlobalOp):
             lowered = lower_global(op)
         elif isinstance(op, llvm.GlobalOp):
@@ -82,6 +83,22 @@ def _lower_top_level(op: Operation, symbols: Symbols) -> Operation:
         raise refusal(op, reason) from None
     lowered.location = op.location
     return lowered
+
+
+@contextmanager
+def _flattened(function: Operation) -> Generator[Operation]:
+    """The function, or a copy with no `scf`. An error at an op of the copy is moved to the original."""
+    blocks = raw.blocks_in(function.regions[0])
+    if not any(op.regions for block in blocks for op in raw.ops_in(block)):
+        yield function
+        return
+    copy = function.clone()
+    originals: dict[object, Operation] = dict(zip(copy.walk(), function.walk()))
+    flatten(copy)
+    try:
+        yield copy
+    except CompileError as error:
+        raise CompileError(str(error), originals.get(error.at, function)) from None
 
 
 def _header(op: Operation, function: Function, symbols: Symbols) -> Operation:

@@ -26,11 +26,14 @@ from .models import (
     Store,
     Terminator,
     Write,
+    defined_functions,
     edges_of,
     functions_in,
+    literal,
     model_of,
     register,
 )
+from .structured import Counted, Structured, Yield, loop_entered
 from .variables import initial_value
 from .verifier import verify
 
@@ -42,6 +45,7 @@ __all__ = [
     "Compute",
     "Conditional",
     "Const",
+    "Counted",
     "Declare",
     "Edge",
     "Float",
@@ -59,11 +63,16 @@ __all__ = [
     "Select",
     "Slot",
     "Store",
+    "Structured",
     "Terminator",
     "Write",
+    "Yield",
+    "defined_functions",
     "edges_of",
     "functions_in",
     "initial_value",
+    "literal",
+    "loop_entered",
     "model_of",
     "register",
     "verify",

@@ -5,7 +5,7 @@ from typing import cast
 
 from xdsl.dialects import llvm
 from xdsl.dialects.builtin import IndexType, i64
-from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from .builder import OpBuilder
 from .constants import Const, fit
@@ -27,7 +27,7 @@ from .models import (
     Store,
     Terminator,
     default_builder,
-    model_of,
+    literal,
     register,
 )
 
@@ -64,10 +64,7 @@ class _Function(Function):
 
 
 def _element(op: Operation) -> Attribute | None:
-    count = op.operands[0]
-    if isinstance(count, OpResult) and isinstance(model := model_of(count.op), Literal):
-        return op.properties["elem_type"] if model.value(count.op) == 1 else None
-    return None
+    return op.properties["elem_type"] if literal(op.operands[0]) == 1 else None
 
 
 def is_volatile(op: Operation) -> bool:

@@ -5,7 +5,7 @@ An op with no model may do anything, and no built-in pass changes it.
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -21,7 +21,7 @@ from xdsl.dialects.builtin import (
     SymbolRefAttr,
     i32,
 )
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
 from . import raw
 from .builder import OpBuilder
@@ -58,14 +58,14 @@ class Plain(Model):
     """An op that is known only by its effects. With none, it is pure."""
 
 
-class _Fixture(Model):
+class Fixture(Model):
     """An op that is part of the program's structure."""
 
     def is_removable(self, op: Operation, constant: ConstantOf) -> bool:
         return False
 
 
-class Label(_Fixture):
+class Label(Fixture):
     """A C/O op."""
 
 
@@ -194,7 +194,7 @@ class Read(Model):
     """What a `Load` is when it reads a variable."""
 
 
-class Write(_Fixture):
+class Write(Fixture):
     """What a `Store` is when it sets a variable."""
 
 
@@ -206,7 +206,7 @@ def on_variable(model: Model | None) -> Model | None:
     return next((role for kind, role in _ON_VARIABLE if isinstance(model, kind)), None)
 
 
-class Call(_Fixture):
+class Call(Fixture):
     """Calls the function in the property `callee`. It may do anything but touch a variable."""
 
     def callee(self, op: Operation) -> str | None:
@@ -222,16 +222,40 @@ class Edge(NamedTuple):
     """One way out of a block. Two edges to one block are two edges."""
 
     op: Operation
-    target: Block
+    target: Block | Operation
+    """A block, or a `Structured` op for the point just after it."""
     arguments: Sequence[SSAValue] | None
-    """What it passes to the target's arguments. None if `op` has no model."""
+    """What it passes to `parameters`. None if `op` has no model."""
     selector: SSAValue | None = None
     """The value that chooses among the edges of `op`."""
     value: int | None = None
     """What `selector` is on this edge. None on a switch's default."""
+    others: Collection[int | None] = ()
+    """On a switch's default, the values that take other edges."""
+
+    @property
+    def parameters(self) -> Sequence[SSAValue]:
+        """The arguments of the target block, less a loop's counter, or the results of the target op."""
+        values = raw.arguments(self.target) if isinstance(self.target, Block) else tuple(self.target.results)
+        return values if self.arguments is None else values[len(values) - len(self.arguments) :]
+
+    def is_taken(self, selector: Const) -> bool:
+        """Whether this value of the selector takes this edge."""
+        return selector not in self.others if self.value is None else selector == self.value
 
 
-class Terminator(_Fixture):
+class HasEdges(Fixture):
+    """An op that passes control on along edges."""
+
+    @abstractmethod
+    def inputs(self, op: Operation) -> Sequence[SSAValue]:
+        """The operands that no edge carries."""
+
+    @abstractmethod
+    def edges(self, op: Operation) -> list[Edge]: ...
+
+
+class Terminator(HasEdges):
     """An O/C op. Its last operands are its edges' arguments, edge by edge."""
 
     def edge_sizes(self, op: Operation) -> Sequence[int]:
@@ -242,7 +266,6 @@ class Terminator(_Fixture):
         """Record new `edge_sizes` in the op's properties. Its operands are already in place."""
 
     def inputs(self, op: Operation) -> Sequence[SSAValue]:
-        """The operands that no edge carries."""
         operands = tuple(raw.operands(op))
         return operands[: len(operands) - sum(self.edge_sizes(op))]
 
@@ -281,9 +304,11 @@ class Branch(Terminator):
         return raw.nth(raw.operands(op), 0)
 
     def edges(self, op: Operation) -> list[Edge]:
-        selector = self.selector(op)
-        ways = zip(raw.successors(op), self.edge_arguments(op), self.cases(op))
-        return [Edge(op, target, arguments, selector, value) for target, arguments, value in ways]
+        selector, cases = self.selector(op), self.cases(op)
+        return [
+            Edge(op, target, arguments, selector, value, cases if value is None else ())
+            for target, arguments, value in zip(raw.successors(op), self.edge_arguments(op), cases)
+        ]
 
     def taken(self, op: Operation, selector: Const) -> int:
         """The index of the edge that this value of the selector takes."""
@@ -332,7 +357,7 @@ class Signature(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Function(_Fixture):
+class Function(Fixture):
     """A function, with the properties `sym_name` and `function_type`. `build` makes ops for its body."""
 
     build: OpBuilder
@@ -349,11 +374,11 @@ class Function(_Fixture):
         return Signature(function_type.inputs.data, function_type.outputs.data)
 
 
-class Module(_Fixture):
+class Module(Fixture):
     """Holds functions."""
 
 
-DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "memref", "ub"}
+DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "memref", "scf", "ub"}
 _registered: dict[type[Operation], Model] = {ModuleOp: Module()}
 
 
@@ -386,12 +411,25 @@ def model_of(op: Operation) -> Model | None:
     return MODELS[type(op)]
 
 
+def literal(value: SSAValue) -> Const | None:
+    """The constant that `value` is in the IR as it stands."""
+    if isinstance(value, OpResult) and isinstance(model := MODELS[type(value.op)], Literal):
+        return model.value(value.op)
+    return None
+
+
 def edges_of(op: Operation) -> list[Edge]:
     """The edges of any terminator, with a model or without."""
     model = MODELS[type(op)]
-    if isinstance(model, Terminator):
+    if isinstance(model, HasEdges):
         return model.edges(op)
     return [Edge(op, target, None) for target in raw.successors(op)]
+
+
+def leaves_function(terminator: Operation) -> bool:
+    """Whether it returns, or has no model and nowhere else to go."""
+    model = MODELS[type(terminator)]
+    return isinstance(model, Return) or (model is None and not raw.successors(terminator))
 
 
 def functions_in(module: Operation) -> list[tuple[Operation, Function]]:
@@ -404,3 +442,8 @@ def functions_in(module: Operation) -> list[tuple[Operation, Function]]:
         elif isinstance(model, Module):
             found += functions_in(op)
     return found
+
+
+def defined_functions(module: Operation) -> list[Operation]:
+    """The functions in `module` that have a body."""
+    return [op for op, model in functions_in(module) if model.body(op).first_block is not None]

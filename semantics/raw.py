@@ -6,7 +6,7 @@ checked, at five to ten times the cost. This is the only module that touches its
 
 # pyright: reportPrivateUsage=false
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar
 
@@ -188,11 +188,16 @@ def erase(op: Operation) -> None:
         op._operand_uses = ()
 
 
-def drop_arguments(block: Block, indices: set[int]) -> None:
-    """`erase_arg` for many arguments at once, in linear time."""
-    block._args = tuple(argument for argument in block._args if argument.index not in indices)
-    for index, argument in enumerate(block._args):
-        argument.index = index
+def drop_values(owner: Block | Operation, ids: Collection[int]) -> None:
+    """Remove many arguments of a block or results of an op at once, in linear time."""
+    values: Any = owner._args if isinstance(owner, Block) else owner.results
+    kept = [value for value in values if id(value) not in ids]
+    for index, value in enumerate(kept):
+        value.index = index
+    if isinstance(owner, Block):
+        owner._args = tuple(kept)
+    else:
+        owner.results = SSAValues(kept)
 
 
 def links(op: Operation) -> Iterator[Link]:

@@ -1,7 +1,7 @@
 """Which memory cells are variables.
 
 A variable is a cell that holds one value and is only loaded and stored whole, in the region that
-makes it. Nothing else can reach it: not a call, and not an op with no model.
+makes it or in `Structured` ops there. Nothing else can reach it: not a call, and not an op with no model.
 """
 
 from typing import cast
@@ -11,6 +11,7 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue, Use
 from . import raw
 from .constants import Const, fit
 from .models import MODELS, Access, Slot
+from .structured import runs_within
 
 
 def cell_type(cell: SSAValue) -> Attribute | None:
@@ -31,7 +32,7 @@ def is_variable(cell: SSAValue, check_regions: bool = True) -> bool:
     declaration = cast(OpResult, cell).op
     if check_regions:
         region = declaration.parent_region()
-        if any(op.parent is not None and op.parent.parent is not region for op in raw.users(cell)):
+        if any(op.parent is not None and not runs_within(op, region) for op in raw.users(cell)):
             return False
     return cast(Slot, MODELS[type(declaration)]).sealed or all(
         is_whole_access(use, element) for use in cell.uses

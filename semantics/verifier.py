@@ -31,6 +31,7 @@ from .models import (
     Return,
     Terminator,
 )
+from .structured import Counted, Structured, Yield, senders
 
 _CALLEES = {"func.call": "func.func", "llvm.call": "llvm.func"}
 
@@ -94,6 +95,8 @@ class _Verifier:
             self.check_symbols(op)
         if op.regions:
             self.check_regions(op)
+            if isinstance(model, Structured):
+                _check_structure(op, model)
 
     def check_symbols(self, op: Operation) -> None:
         for symbol in op.properties.values():
@@ -220,6 +223,24 @@ def _check_terminator(op: Operation, model: Terminator) -> None:
                 "the function's type says",
                 function.signature(parent).outputs,
             )
+
+
+def _check_structure(op: Operation, model: Structured) -> None:
+    for region in op.regions:
+        if (entry := region.first_block) is None or entry.last_op is None:
+            continue
+        if model.has_single_blocks and entry.next_block is not None:
+            raise CompileError(f"'{op.name}' has a region with several blocks", op)
+        if model.has_single_blocks and not isinstance(MODELS[type(entry.last_op)], Yield):
+            raise CompileError(f"'{entry.last_op.name}' cannot end a region of '{op.name}'", entry.last_op)
+    for sender, sender_model in senders(op):
+        for edge in sender_model.edges(sender):
+            block = edge.target if isinstance(edge.target, Block) else None
+            if block is not None and block is sender.parent and not isinstance(model, Counted):
+                raise CompileError(f"'{sender.name}' cannot end this region of '{op.name}'", sender)
+            given = [value.type for value in edge.arguments or ()]
+            wanted = op.result_types if block is None else [value.type for value in model.parameters(block)]
+            _match(sender, "it passes", given, f"'{op.name}' needs", wanted)
 
 
 def _check_comparison(op: Operation, model: Compare) -> None:

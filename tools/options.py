@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from ..passes.table import PASSES
@@ -19,6 +20,13 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) <= 1e6:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"expected a positive number of seconds, not '{text}'")
+
+
 def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
     passes = "\n".join(f"  {entry.name:20} {entry.summary}" for entry in PASSES)
     parser = _Parser(
@@ -31,8 +39,15 @@ def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
     add("file", nargs="?", default="-", help="a .mlir or .proc file; standard input by default")
     add("-p", "--passes", default="", metavar="PIPELINE", help="passes, as in 'a,b{option=1}'")
     add("-f", "--frontend", help="mlir or proc; by default the file's extension")
-    add("-t", "--target", help="mlir (the default), llvm, obj, proc, or one of xDSL's")
+    add("-t", "--target", help="mlir (the default), llvm, obj, proc, dot, html, or one of xDSL's")
     add("-o", "--output-file", metavar="OUT", help="write here and not to standard output")
+    add(
+        "--load",
+        action="append",
+        default=[],
+        metavar="FILE.py",
+        help="register this file's passes, analyses and dialects",
+    )
 
     add = parser.add_argument_group("running").add_argument
     add("--run", action="store_true", help="compile for the host CPU and call main")
@@ -43,6 +58,19 @@ def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
 
     add = parser.add_argument_group("debugging").add_argument
     add("--fuel", type=_count, metavar="N", help="commit at most N rewrites")
+    add("--trace", action="store_true", help="log each join, transfer and rewrite on standard error")
+    add(
+        "--check-laws",
+        action="store_true",
+        help="check the lattice and the transfers on the facts that arise",
+    )
+    add("--bisect", action="store_true", help="find the rewrite that changes what the program does")
+    add(
+        "--bisect-command",
+        metavar="COMMAND",
+        help="judge by this command's exit status; {} is the program's file",
+    )
+    add("--bisect-timeout", type=_seconds, default=10, metavar="SECONDS", help="for each run; 10 by default")
     add("--time-passes", action="store_true", help="report the time of each pass and stage on standard error")
     add("--print-between-passes", action="store_true", help="print the IR after each pass on standard error")
 
@@ -62,8 +90,11 @@ def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_args(
         [f"--args={next(remaining, '')}" if word == "--args" else word for word in remaining]
     )
-    if options.run and (options.target or options.output_file):
+    options.bisect = options.bisect or options.bisect_command is not None
+    if options.bisect and options.split_input_file:
+        parser.error("--bisect takes one program, and so no --split-input-file")
+    if options.run and not options.bisect and (options.target or options.output_file):
         parser.error("--run prints what the program prints, so it takes no -t or -o")
-    if not options.run and (options.entry is not None or options.args is not None):
-        parser.error("--entry and --args need --run")
+    if not (options.run or options.bisect) and (options.entry is not None or options.args is not None):
+        parser.error("--entry and --args need --run or --bisect")
     return options

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from xdsl.dialects.builtin import ModuleOp, i32
 from xdsl.ir import Attribute
 
-from ..backends.jit import Entry, Program, defined_functions, find_entry
+from ..backends.jit import Entry, Program, find_entry, functions_by_name
 from ..backends.native import UnknownSymbol, load_library
 from ..backends.process import run_in_child, write_after_program
 from ..semantics import CompileError, Const
@@ -18,26 +18,21 @@ from ..semantics.constants import float_width, int_width
 _BOOLEANS = {"true": 1, "false": 0, "1": 1, "0": 0}
 
 
-def run(
-    module: ModuleOp, options: Namespace, is_proc: bool, stage: Callable[[str], AbstractContextManager[None]]
-) -> int:
-    """Gives the exit status. `is_proc` says that the program was made of procedures before any pass."""
-    functions = defined_functions(module)
+def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callable[[], int]:
+    """Gives what to call in a child process. `is_proc` says that the input was made of procedures."""
+    functions = functions_by_name(module)
     name = options.entry or ("main" if "main" in functions or not is_proc else next(iter(functions)))
     entry = find_entry(module, name)
     arguments = _arguments(entry, options.args)
-    with stage("compile"):
-        for path in filter(None, options.shared_libs.split(",")):
-            load_library(path)
-        try:
-            program = Program(module, [entry.name], options.jit_opt)
-        except UnknownSymbol as error:
-            declares = (
-                op
-                for op in module.ops
-                if getattr(op.get_attr_or_prop("sym_name"), "data", None) == error.name
-            )
-            raise CompileError(str(error), next(declares, None)) from None
+    for path in filter(None, options.shared_libs.split(",")):
+        load_library(path)
+    try:
+        program = Program(module, [entry.name], options.jit_opt)
+    except UnknownSymbol as error:
+        declares = (
+            op for op in module.ops if getattr(op.get_attr_or_prop("sym_name"), "data", None) == error.name
+        )
+        raise CompileError(str(error), next(declares, None)) from None
 
     def call() -> int:
         results = program.call(entry.name, *arguments)
@@ -48,17 +43,25 @@ def run(
         )
         return 0
 
+    return call
+
+
+def run(
+    module: ModuleOp, options: Namespace, is_proc: bool, stage: Callable[[str], AbstractContextManager[None]]
+) -> int:
+    """Gives the exit status."""
+    with stage("compile"):
+        call = compile_entry(module, options, is_proc)
     with stage("run"):
         status = run_in_child(call)
-    if status >= 0:
-        return status
-    if -status != signal.SIGPIPE:
-        cause = next((s.name for s in signal.Signals if s == -status), f"signal {-status}")
-        print(
-            f"opt-tool: error: the program crashed with {cause} ({signal.strsignal(-status)})",
-            file=sys.stderr,
-        )
-    return 128 - status
+    if status < 0 and -status != signal.SIGPIPE:
+        print(f"opt-tool: error: the program crashed with {signal_name(-status)}", file=sys.stderr)
+    return status if status >= 0 else 128 - status
+
+
+def signal_name(number: int) -> str:
+    name = next((each.name for each in signal.Signals if each == number), f"signal {number}")
+    return f"{name} ({signal.strsignal(number)})"
 
 
 def _arguments(entry: Entry, text: str | None) -> list[Const | float]:

@@ -20,9 +20,11 @@ UNIVERSE = Universe(
     },
     all_passes={entry.name: entry.load for entry in PASSES},
     all_frontends={"proc": _lazy("frontends.proc", "ProcFrontend")},
-    # xDSL has a target called `llvm`. opt-tool gives that name to ours.
+    # xDSL has a target called `llvm`. opt-tool knows these without their prefix.
     all_targets={
         "proc": _lazy("backends.proc", "ProcTarget"),
         "hoopl-llvm": _lazy("backends.llvm_text", "LLVMTarget"),
+        "hoopl-dot": _lazy("backends.dot", "DotTarget"),
+        "hoopl-html": _lazy("backends.html", "HTMLTarget"),
     },
 )

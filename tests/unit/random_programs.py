@@ -17,9 +17,11 @@ func.func private @bump(%cell: memref<i64>) {
 class RandomFunction:
     """`@name(i64, i64) -> i64` in upstream dialects. It returns a checksum of what it met on its way."""
 
+    blocks = 2, 9
+
     def __init__(self, rng, name):
         self.rng, self.lines, self.count = rng, [], 0
-        count = rng.randint(2, 9)
+        count = rng.randint(*self.blocks)
         self.arguments = [
             [rng.choice(TYPES) for _ in range(rng.choice([0, 0, 1, 2, 3]))] for _ in range(count)
         ]
@@ -137,9 +139,115 @@ class RandomFunction:
             )
 
 
-def random_mlir(rng, functions):
+def arrow(types):
+    return f"-> ({', '.join(types)})" if types else ""
+
+
+class StructuredFunction(RandomFunction):
+    """The same, with `scf` nested in its blocks."""
+
+    blocks, depth = (1, 2), 0
+
+    def body(self):
+        super().body()
+        if self.depth < 3 and self.rng.random() < (0.5, 0.6, 0.4)[self.depth]:
+            self.depth += 1
+            types = [self.rng.choice(TYPES) for _ in range(self.rng.randrange(4))]
+            self.rng.choice([self.if_, self.if_, self.for_, self.while_, self.switch, self.execute])(types)
+            self.depth -= 1
+            super().body()
+
+    def names(self, types):
+        self.count += 1
+        return [(f"%s{self.count}x{at}", of) for at, of in enumerate(types)]
+
+    def open(self, types, text):
+        results = self.names(types)
+        self.lines.append(f"{', '.join(name for name, _ in results)}{' = ' * bool(types)}{text}")
+        return results
+
+    def region(self, types, arguments=(), end="scf.yield", first=()):
+        outer, self.pool = self.pool, [*self.pool, *arguments]
+        if self.rng.random() < 0.85:
+            self.body()
+        values = [*first, *((self.value(of), of) for of in types)]
+        listed = f"{', '.join(name for name, _ in values)} : {', '.join(of for _, of in values)}"
+        self.lines.append(f"{end} {listed if values else ''}")
+        self.pool = outer
+
+    def if_(self, types):
+        condition = self.compare() if self.rng.random() < 0.6 else self.value("i1")
+        results = self.open(types, f"scf.if {condition} {arrow(types)} {{")
+        self.region(types)
+        if types or self.rng.random() < 0.5:
+            self.lines.append("} else {")
+            self.region(types)
+        self.lines.append("}")
+        self.pool += results
+
+    def small(self):
+        return self.emit(f"arith.andi {self.value('i64')}, {self.emit('arith.constant 3 : i64')} : i64")
+
+    def for_(self, types):
+        start, stop = self.small(), self.small()
+        step = self.emit(f"arith.constant {self.rng.choice([1, 1, 2])} : i64")
+        counter, *carried = self.names(["i64", *types])
+        pairs = ", ".join([f"{name} = {self.value(of)}" for name, of in carried])
+        header = f"iter_args({pairs}) -> ({', '.join(types)})" * bool(types)
+        results = self.open(types, f"scf.for {counter[0]} = {start} to {stop} step {step} {header} : i64 {{")
+        self.region(types, [counter, *carried])
+        self.lines.append("}")
+        self.pool += results
+
+    def while_(self, types):
+        inputs = [self.rng.choice(TYPES) for _ in range(self.rng.randrange(3))]
+        (trip, _), *before = self.names(["i64", *inputs])
+        start, limit, one = (
+            self.emit("arith.constant 0 : i64"),
+            self.small(),
+            self.emit("arith.constant 1 : i64"),
+        )
+        pairs = ", ".join([f"{trip} = {start}", *(f"{name} = {self.value(of)}" for name, of in before)])
+        signature = f"({', '.join(['i64', *inputs])}) -> ({', '.join(['i64', *types])})"
+        results = self.open(["i64", *types], f"scf.while ({pairs}) : {signature} {{")
+        more = self.emit(f"arith.cmpi slt, {trip}, {limit} : i64")
+        self.region(types, [(trip, "i64"), *before], f"scf.condition({more})", [(trip, "i64")])
+        after = self.names(["i64", *types])
+        self.lines += ["} do {", f"^bb0({', '.join(f'{name}: {of}' for name, of in after)}):"]
+        following = self.emit(f"arith.addi {after[0][0]}, {one} : i64")
+        self.region(inputs, after, first=[(following, "i64")])
+        self.lines.append("}")
+        self.pool += results
+
+    def switch(self, types):
+        selector = self.emit(f"arith.index_cast {self.small()} : i64 to index")
+        results = self.open(types, f"scf.index_switch {selector} {'-> ' * bool(types)}{', '.join(types)}")
+        for case in ("case 0", "case 2", "default"):
+            self.lines.append(f"{case} {{")
+            self.region(types)
+            self.lines.append("}")
+        self.pool += results
+
+    def execute(self, types):
+        condition = self.value("i1")
+        results = self.open(types, f"scf.execute_region {arrow(types)} {{")
+        if self.rng.random() < 0.7:
+            ((argument, of),), label = self.names(["i8"]), f"^e{self.count}"
+            passed = self.emit("arith.constant 1 : i8")
+            self.lines += [
+                f"cf.cond_br {condition}, {label}a({passed} : i8), {label}b",
+                f"{label}a({argument}: i8):",
+            ]
+            self.region(types, [(argument, of)])
+            self.lines.append(f"{label}b:")
+        self.region(types)
+        self.lines.append("}")
+        self.pool += results
+
+
+def random_mlir(rng, functions, kind=RandomFunction):
     """A module with `@f0`, `@f1` and so on."""
-    return PRELUDE + "\n".join(line for n in range(functions) for line in RandomFunction(rng, f"f{n}").lines)
+    return PRELUDE + "\n".join(line for n in range(functions) for line in kind(rng, f"f{n}").lines)
 
 
 def random_proc(rng):

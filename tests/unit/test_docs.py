@@ -1,8 +1,10 @@
 """The manual's examples work."""
 
+import os
 import re
+import subprocess
 
-from helpers import ROOT, call
+from helpers import ROOT, TOOLS, call
 
 from xdsl_hoopl.frontends.proc import parse_proc
 
@@ -19,3 +21,21 @@ def test_the_first_pass():
 
 def test_the_first_procedure():
     assert call(parse_proc(first_listing("proc.md")), 84, 30, name="gcd") == [6, 0]
+
+
+def test_the_tutorial_from_start_to_end(tmp_path):
+    text, commands = (ROOT / "docs" / "tutorial.md").read_text(), 0
+    environment = {**os.environ, "PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}"}
+    for name, language, body in re.findall(r"(?s)(?:<!-- (\S+) -->\n)?```(\w*)\n(.*?)```", text):
+        if language != "console":
+            with (tmp_path / name).open("a") as file:
+                file.write(body)
+            continue
+        for command, output in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", body):
+            done = subprocess.run(
+                command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True
+            )
+            assert (done.stdout, done.stderr, done.returncode) == (output, "", 0), command
+            commands += 1
+    assert commands == text.count("\n$ ")
+    assert (tmp_path / "sum.html").exists()

@@ -24,7 +24,8 @@ from xdsl_hoopl.dataflow import (
 from xdsl_hoopl.dialects import hoopl
 from xdsl_hoopl.frontends.proc import parse_proc
 from xdsl_hoopl.passes.const_prop import Constants, ConstProp, fold_argument, fold_branch, fold_op, propagate
-from xdsl_hoopl.passes.dead_code import DeadCode, Liveness, drop_dead
+from xdsl_hoopl.passes.dead_code import DeadCode, drop_dead
+from xdsl_hoopl.passes.liveness import LiveVariables
 
 # Sums i * 3 for i below n. On the first trip, i appears to be 0.
 LOOP = """func.func @f(%n: i64) -> i64 {
@@ -71,8 +72,8 @@ def multiply_by_adding(ir, op, fact):
     [
         (Constants, multiply_by_adding),
         (Constants, multiply_by_adding.then(propagate)),
-        (Liveness, multiply_by_adding),
-        (Liveness, multiply_by_adding.then(drop_dead)),
+        (LiveVariables, multiply_by_adding),
+        (LiveVariables, multiply_by_adding.then(drop_dead)),
     ],
 )
 @pytest.mark.parametrize(
@@ -235,7 +236,7 @@ def test_a_rewrite_that_feeds_itself_is_an_error():
         (cf.BranchOp, lambda op: Goto(op.successor), DataflowError, "0 values where 2 are needed"),
     ],
 )
-@pytest.mark.parametrize("analysis", [Constants, Liveness])
+@pytest.mark.parametrize("analysis", [Constants, LiveVariables])
 def test_a_bad_replacement_is_refused_and_changes_nothing(kind, replace, error, message, analysis):
     module = parse(LOOP)
     with pytest.raises(error, match=message):
@@ -301,13 +302,15 @@ def test_going_backward_a_replaced_result_passes_on_its_liveness(is_returned):
         return Values(op.lhs)
 
     module = run(
-        f"f(a) {{ L: x = (a + 2) * 1  ret ({'x' if is_returned else 'a'}) }}", times_one | drop_dead, Liveness
+        f"f(a) {{ L: x = (a + 2) * 1  ret ({'x' if is_returned else 'a'}) }}",
+        times_one | drop_dead,
+        LiveVariables,
     )
     assert ("arith.addi" in op_names(module)) == is_returned
     assert call(module, 5) == [7 if is_returned else 5]
 
 
-@pytest.mark.parametrize("analysis", [Constants, Liveness])
+@pytest.mark.parametrize("analysis", [Constants, LiveVariables])
 def test_labels_and_terminators_are_rewritten_too(analysis):
     def count(ir):
         """Adds one to m[0]."""
@@ -382,8 +385,12 @@ INTERLEAVED = """func.func @f(%again: i1) -> i32 {
 
 
 def test_only_interleaving_finds_the_constant_round_a_loop():
-    folding = dataflow_pass("fold", Constants, fold_argument | fold_op)
-    branches = dataflow_pass("branches", Constants, fold_branch)
+    class AlongEveryEdge(Constants):
+        def learn_from_branch(self, edge, known):
+            return known
+
+    folding = dataflow_pass("fold", AlongEveryEdge, fold_argument | fold_op)
+    branches = dataflow_pass("branches", AlongEveryEdge, fold_branch)
     module, before = parse(INTERLEAVED), None
     while before != (before := str(module)):
         optimize(module, folding, branches, DeadCode)

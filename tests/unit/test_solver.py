@@ -27,7 +27,8 @@ from xdsl_hoopl.dataflow import (
 from xdsl_hoopl.dialects import hoopl
 from xdsl_hoopl.frontends.proc import parse_proc
 from xdsl_hoopl.passes.const_prop import Constants, propagate
-from xdsl_hoopl.passes.dead_code import Liveness, drop_dead
+from xdsl_hoopl.passes.dead_code import drop_dead
+from xdsl_hoopl.passes.liveness import LiveVariables
 from xdsl_hoopl.semantics.hoopl_models import HooplBuilder
 
 BUILD = HooplBuilder()
@@ -98,7 +99,7 @@ def test_each_shape_is_rewritten_to_the_same_shape(closed_entry, closed_exit):
     facts = {"entries": {start: known}} if closed_entry else {"entry": known}
     folded = solve_forward(Constants(), graph, propagate, build=BUILD, **facts).commit()
     facts = {"outside": {away: BitSet()}} if closed_exit else {"exit": BitSet()}
-    result = solve_backward(Liveness(), folded, drop_dead, build=BUILD, **facts).commit()
+    result = solve_backward(LiveVariables(), folded, drop_dead, build=BUILD, **facts).commit()
     assert result.shape == graph.shape
     names = ["hoopl.goto", "hoopl.goto", "arith.constant", "hoopl.store", *["hoopl.goto"] * closed_exit]
     assert [op.name for op in result.walk()] == names

@@ -1,0 +1,37 @@
+"""What analyses report to the user, and where that goes."""
+
+import sys
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Literal, NamedTuple, TypeAlias
+
+from xdsl.ir import Operation
+
+from ..semantics.errors import location_of
+
+Severity: TypeAlias = Literal["remark", "warning", "error"]
+
+
+class Diagnostic(NamedTuple):
+    op: Operation
+    message: str
+    severity: Severity
+
+
+def _print(diagnostic: Diagnostic) -> None:
+    op, message, severity = diagnostic
+    print(f"{location_of(op) or op.name}: {severity}: {message}", file=sys.stderr)
+
+
+current_reporter: ContextVar[Callable[[Diagnostic], None]] = ContextVar("reporter", default=_print)
+
+
+@contextmanager
+def reporting_to(reporter: Callable[[Diagnostic], None]) -> Generator[None]:
+    """Hand the diagnostics of the passes run inside to `reporter`, and not to standard error."""
+    token = current_reporter.set(reporter)
+    try:
+        yield
+    finally:
+        current_reporter.reset(token)

@@ -1,0 +1,50 @@
+"""The control-flow graph of a function, with its `Structured` ops opened up."""
+
+from functools import cached_property
+from typing import TypeAlias
+
+from xdsl.ir import Block, Operation
+
+from ..semantics import Function, Structured, Yield, edges_of, model_of, raw
+from ..semantics.segments import Segment, add_segments
+
+Start: TypeAlias = Block | Operation
+"""A node of the graph: a block up to its first `Structured` op, or what follows such an op."""
+
+
+class FlowGraph:
+    """Nodes are numbered in program order, from the entry."""
+
+    def __init__(self, function: Operation):
+        model = model_of(function)
+        if not isinstance(model, Function) or model.body(function).first_block is None:
+            raise ValueError(f"'{function.name}' is not a function with a body")
+        self.segments: list[Segment] = []
+        for block in raw.blocks_in(model.body(function)):
+            add_segments(self.segments, block, raw.ops_in(block), True)
+        self.starts: list[Start] = [segment.start for segment in self.segments if segment.start is not None]
+        self.numbers = numbers = {id(start): number for number, start in enumerate(self.starts)}
+        self.successors = [[numbers[id(target)] for target in _targets(s.last)] for s in self.segments]
+
+    def locate(self, point: Block | Operation) -> tuple[int, int]:
+        """The node that holds the start of a block or an op, and the place in it."""
+        if isinstance(point, Block) and id(point) in self.numbers:
+            return self.numbers[id(point)], -1
+        inner = point if isinstance(point, Operation) else point.parent_op()
+        while inner is not None and id(inner) not in self._places:
+            inner = inner.parent_op()
+        if inner is None:
+            raise ValueError("that is not in this function")
+        return self._places[id(inner)]
+
+    @cached_property
+    def _places(self) -> dict[int, tuple[int, int]]:
+        numbered = enumerate(self.segments)
+        return {id(op): (number, at) for number, segment in numbered for at, op in enumerate(segment.ops)}
+
+
+def _targets(last: Operation | None) -> list[Start]:
+    assert last is not None
+    if isinstance(model_of(last), Structured | Yield):
+        return [edge.target for edge in edges_of(last)]
+    return list(raw.successors(last))

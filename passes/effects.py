@@ -1,0 +1,65 @@
+"""What a call to each function may do, beside giving its results."""
+
+from enum import Flag, auto
+from functools import reduce
+from operator import or_
+
+from xdsl.ir import Operation, OpResult
+
+from .. import semantics as sem
+from ..dataflow import Lattice, Summaries
+from ..dataflow.flow_graph import FlowGraph
+from ..dataflow.order import depth_first, loop_heads
+from ..semantics.models import Access
+
+
+class Effects(Flag):
+    NONE = 0
+    READS = auto()
+    """It reads memory that is not its own."""
+    WRITES = auto()
+    """It writes such memory, or does something else that can be seen."""
+    FAILS = auto()
+    """It may stop the run in a defined way."""
+    DIVERGES = auto()
+    """It has a loop or a recursion that may not end."""
+    ANY = READS | WRITES | FAILS | DIVERGES
+
+    def __str__(self) -> str:
+        words = {Effects.READS: "reads", Effects.WRITES: "writes", Effects.FAILS: "may fail"}
+        text = ", ".join(word for effect, word in words.items() if effect in self) or "no effects"
+        return f"{text}, may not return" if Effects.DIVERGES in self else text
+
+
+def function_effects(module: Operation) -> Summaries[Effects]:
+    return Summaries(module, Lattice(or_, lambda: Effects.NONE), _summarize, unknown=Effects.ANY)
+
+
+def _summarize(function: Operation, summaries: Summaries[Effects]) -> Effects:
+    graph = FlowGraph(function)
+    reached, _, head = depth_first(graph.successors, [0])
+    heads = (graph.segments[node] for node in loop_heads(graph.successors, head).intersection(reached))
+    may_loop = any(not (s.holder and isinstance(sem.model_of(s.holder), sem.Counted)) for s in heads)
+    found = {Effects.DIVERGES if may_loop or summaries.is_recursive(function) else Effects.NONE}
+    for node in reached:
+        for op in graph.segments[node].ops:
+            model = sem.model_of(op)
+            if model is None:
+                return Effects.ANY
+            if isinstance(model, sem.Call):
+                found.add(summaries.of_call(op))
+            if isinstance(model, Access) and not model.is_plain(op):
+                found.add(Effects.READS | Effects.WRITES)
+            elif (model.reads or model.writes) and not _is_local(op, model):
+                found.update([Effects.READS] * model.reads + [Effects.WRITES] * model.writes)
+            if model.fails is not None and model.fails(op, sem.literal):
+                found.add(Effects.FAILS)
+    return reduce(or_, found)
+
+
+def _is_local(op: Operation, model: sem.Model) -> bool:
+    """Whether it is an access to a cell that goes when the function returns."""
+    if not isinstance(model, Access):
+        return False
+    cell = model.cell(op)
+    return isinstance(cell, OpResult) and isinstance(sem.model_of(cell.op), sem.Slot)

@@ -1,0 +1,126 @@
+"""`--bisect`: searches over fuel for the rewrite at which a program starts to behave differently."""
+
+import sys
+from collections.abc import Hashable
+from contextlib import redirect_stdout
+from difflib import unified_diff
+from io import StringIO
+from typing import NamedTuple
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.utils.exceptions import DiagnosticException
+
+from ..dataflow import limited_fuel, reporting_to, tracing
+from ..dataflow.trace import Step, Tracer
+from ..semantics import CompileError
+from .driver import Driver
+from .judges import Behaviour, by_command, by_running
+from .output import write_output
+
+
+class Attempt(NamedTuple):
+    module: ModuleOp
+    fuel_used: int
+    error: DiagnosticException | None
+
+
+def bisect(driver: Driver) -> int:
+    write_output("".join(f"{line}\n" for line in _Search(driver).run()).encode(), driver.options.output_file)
+    return 0
+
+
+class _Search:
+    def __init__(self, driver: Driver):
+        self.driver = driver
+        (self.source,) = driver.parts()
+        self.input = driver.read(self.source)
+        driver.verify(self.input)
+        self.judge = by_running if driver.options.bisect_command is None else by_command
+        self.pass_number = 0
+
+    def run(self) -> list[str]:
+        wanted = self.judge(self.driver, self.input, self.driver.is_proc(self.input))
+        if not wanted.is_usable:
+            raise CompileError(
+                f"with no pass at all, the program {wanted.ending}, so there is nothing to compare with"
+            )
+        print(f"with no passes: {wanted.describe()}", file=sys.stderr)
+        limit = self.driver.options.fuel
+        whole = self.attempt(self.input.clone(), sys.maxsize if limit is None else limit)
+        # A pass that stops with an error has not yet paid for the rewrite that causes it.
+        low, high = 0, whole.fuel_used + (whole.error is not None)
+        if (bad := self.probe(high, wanted, whole)) == wanted:
+            return [f"All {whole.fuel_used} rewrites of the pipeline keep what the program does."]
+        if (unfuelled := self.probe(0, wanted)) != wanted:
+            return [
+                "The program changes at fuel 0, so the cause is a pass that spends no fuel.",
+                f"  with no passes: it {wanted.describe(unfuelled)}",
+                f"  at fuel 0: it {unfuelled.describe(wanted)}",
+            ]
+        while high - low > 1:
+            middle = (low + high) // 2
+            if (seen := self.probe(middle, wanted)) == wanted:
+                low = middle
+            else:
+                high, bad = middle, seen
+        return self.explain(high, wanted, bad)
+
+    def attempt(self, module: ModuleOp, amount: int) -> Attempt:
+        error = None
+        with limited_fuel(amount) as fuel, reporting_to(lambda _: None), redirect_stdout(StringIO()):
+            try:
+                for number, each in enumerate(self.driver.passes):
+                    self.pass_number = number
+                    self.driver.apply(each, module)
+            except DiagnosticException as raised:
+                error = raised
+        assert fuel is not None
+        return Attempt(module, amount - fuel.remaining, error)
+
+    def probe(self, fuel: int, wanted: Behaviour, attempt: Attempt | None = None) -> Behaviour:
+        module, _, error = attempt or self.attempt(self.input.clone(), fuel)
+        try:
+            if error is not None:
+                raise error
+            seen = self.judge(self.driver, module, self.driver.is_proc(self.input))
+        except DiagnosticException as raised:
+            seen = Behaviour(f"does not compile: {raised}", wanted.output)
+        print(
+            f"fuel {fuel}: {'good' if seen == wanted else f'bad: {seen.describe(wanted)}'}", file=sys.stderr
+        )
+        return seen
+
+    def explain(self, fuel: int, wanted: Behaviour, bad: Behaviour) -> list[str]:
+        (old, before), (new, after) = self.record(fuel - 1), self.record(fuel)
+        return [
+            f"The program changes at fuel {fuel}.",
+            f"  at fuel {fuel - 1}: it {wanted.describe(bad)}",
+            f"  at fuel {fuel}: it {bad.describe(wanted)}",
+            "",
+            f"Rewrites committed at fuel {fuel} and not at {fuel - 1}:",
+            *(text for key, text in new.items() if key not in old),
+            "",
+            *unified_diff(
+                before, after, f"before, at fuel {fuel - 1}", f"after, at fuel {fuel}", lineterm=""
+            ),
+        ]
+
+    def record(self, fuel: int) -> tuple[dict[Hashable, str], list[str]]:
+        """The rewrites that are committed with this fuel, and the code that they leave."""
+        driver, kept = self.driver, dict[Hashable, str]()
+
+        def listen(tracer: Tracer, step: Step) -> None:
+            if step.kind == "keep":
+                kept[self.pass_number, tracer.listing.title, tracer.site(step), step.result] = (
+                    f"  {driver.place(step.op)}: in {tracer.listing.title}\n"
+                    f"    pass: {driver.passes[self.pass_number].name}, by {step.rewrite}\n"
+                    f"    op:   {step.subject}\n"
+                    f"    fact: {step.fact}\n"
+                    f"    now:  {step.result}"
+                )
+
+        # Read again, since the places of ops are known for those that the parser made.
+        with tracing(listen):
+            module = self.attempt(driver.read(self.source), fuel).module
+        driver.mlir.emit(driver.context, module, text := StringIO())
+        return kept, text.getvalue().rstrip().splitlines()

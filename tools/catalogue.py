@@ -1,0 +1,110 @@
+"""The dialects, passes, front ends and targets that `opt-tool` knows by name, the user's included."""
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
+from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec, module_from_spec, spec_from_loader
+from inspect import isabstract
+from pathlib import Path
+from traceback import format_exception
+from typing import Any, TypeVar
+
+from xdsl.ir import Dialect
+from xdsl.passes import ModulePass
+from xdsl.universe import Universe
+from xdsl.utils.arg_spec import ArgSpec, ArgSpecConvertible, parse_pipeline
+from xdsl.utils.exceptions import ArgSpecParseError
+
+from ..dataflow import DataflowPass
+from ..dataflow.analysis import Analysis
+from ..semantics import CompileError
+
+T = TypeVar("T", bound=ArgSpecConvertible)
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        universe = Universe.get_multiverse()
+        self.dialects, self.passes = dict(universe.all_dialects), dict(universe.all_passes)
+        self.frontends, self.targets = universe.all_frontends, universe.all_targets
+
+    def load(self, path: Path) -> None:
+        """Run a user's file, and register the dialects, passes and analyses among its top-level names."""
+        from ..passes.analyses import register_analysis
+
+        analyses: dict[str, type[Any]] = {}
+        for item in _run_file(path).values():
+            if isinstance(item, Dialect):
+                _add("dialect", self.dialects, item.name, item, path)
+            elif isinstance(item, type) and issubclass(item, ModulePass) and hasattr(item, "name"):
+                _add("pass", self.passes, item.name, item, path)
+                if issubclass(item, DataflowPass):
+                    analyses.setdefault(item.name, item)
+            elif isinstance(item, type) and issubclass(item, Analysis) and not isabstract(item):
+                is_ours = item.__module__.startswith(f"{__name__.partition('.')[0]}.")
+                if not is_ours:
+                    analyses[re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", item.__name__).lower()] = item
+        for name, source in analyses.items():
+            register_analysis(name, source)
+
+
+def _add(what: str, table: dict[str, Callable[[], Any]], name: str, item: object, path: Path) -> None:
+    if name in table and table[name]() is not item:
+        raise CompileError(f"{path} defines the {what} '{name}', but that name is taken")
+    table[name] = lambda: item
+
+
+def _run_file(path: Path) -> dict[str, Any]:
+    """As a module, so that it can import the files beside it, and they can import it."""
+    if not path.is_file():
+        raise CompileError(f"cannot load {path}: there is no such file")
+    path = path.resolve()
+    sys.path.append(str(path.parent))
+    known = sys.modules.get(path.stem)
+    if known is not None and getattr(known, "__file__", None) == str(path):
+        return vars(known)
+    # A file called `types.py` must not take the place of Python's own.
+    is_free = known is None and getattr("." not in path.stem and find_spec(path.stem), "origin", None) == str(
+        path
+    )
+    name = path.stem if is_free else f"loaded_{len(sys.modules)}"
+    loader = SourceFileLoader(name, str(path))
+    spec = spec_from_loader(name, loader)
+    assert spec is not None
+    module = sys.modules[name] = module_from_spec(spec)
+    try:
+        loader.exec_module(module)
+    except Exception as error:
+        frames = error.__traceback__
+        while frames is not None and frames.tb_frame.f_code.co_filename != str(path):
+            frames = frames.tb_next
+        raise CompileError(
+            f"cannot load {path}:\n{''.join(format_exception(None, error, frames)).rstrip()}"
+        ) from None
+    return vars(module)
+
+
+def parse_specs(text: str) -> list[ArgSpec]:
+    try:
+        return list(parse_pipeline(text))
+    except ArgSpecParseError as error:
+        raise CompileError(f"cannot parse '{text}': {str(error).splitlines()[-1].strip()}") from None
+
+
+def parse_spec(text: str) -> ArgSpec:
+    specs = parse_specs(text)
+    if len(specs) != 1:
+        raise CompileError(f"expected one name, not '{text}'")
+    return specs[0]
+
+
+def instantiate(what: str, table: Mapping[str, Callable[[], type[T]]], spec: ArgSpec) -> T:
+    if spec.name not in table:
+        hint = "".join(f"; did you mean '{name}'?" for name in get_close_matches(spec.name, table, n=1))
+        raise CompileError(f"there is no {what} '{spec.name}'{hint}")
+    try:
+        return table[spec.name]().from_spec(spec)
+    except ValueError as error:
+        raise CompileError(f"bad options for '{spec.name}': {error}") from None

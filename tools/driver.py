@@ -1,0 +1,132 @@
+"""The stages of `opt-tool`: read a program, run the pipeline on it, and write it."""
+
+import gc
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from io import BytesIO, StringIO
+from pathlib import Path
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+from xdsl.passes import ModulePass
+from xdsl.utils.arg_spec import ArgSpec
+from xdsl.utils.exceptions import DiagnosticException
+from xdsl.utils.lexer import Location
+
+from ..backends.mlir import MLIRWriter
+from ..dataflow import checking_laws, tracing
+from ..dataflow.passes import collection_paused
+from ..frontends.mlir import MLIRReader
+from ..frontends.text import decode
+from ..semantics import CompileError, verify
+from ..semantics.errors import location_of
+from .catalogue import Catalogue, instantiate, parse_spec, parse_specs
+
+SEPARATOR = b"// -----"
+
+
+class Driver:
+    def __init__(self, options: Namespace):
+        self.options = options
+        self.name = "<stdin>" if options.file == "-" else options.file
+        known = Catalogue()
+        for path in options.load:
+            known.load(Path(path))
+        self.context = Context(allow_unregistered=options.allow_unregistered_dialect)
+        for name, dialect in known.dialects.items():
+            self.context.register_dialect(name, dialect)
+        self.passes = [instantiate("pass", known.passes, spec) for spec in parse_specs(options.passes)]
+        extension = Path(self.name).suffix.removeprefix(".").lower() or "mlir"
+        if options.frontend is None and extension not in known.frontends:
+            raise CompileError(f"no front end reads '.{extension}' files: choose one with -f")
+        self.frontend = instantiate("front end", known.frontends, parse_spec(options.frontend or extension))
+        self.mlir = MLIRWriter(options.print_op_generic, options.print_no_properties, options.print_debuginfo)
+        target = parse_spec(options.target or "mlir")
+        self.target_name = target.name.removeprefix("hoopl-")
+        self.target = self.mlir
+        if target.name not in ("mlir", "obj"):
+            is_short = f"hoopl-{target.name}" in known.targets
+            spec = ArgSpec(f"hoopl-{target.name}", target.parameters) if is_short else target
+            self.target = instantiate("target", known.targets, spec)
+        self.reader: MLIRReader | None = None
+
+    def parts(self) -> Iterator[bytes]:
+        try:
+            data = sys.stdin.buffer.read() if self.options.file == "-" else Path(self.name).read_bytes()
+        except OSError as error:
+            raise CompileError(f"cannot read the file: {error.strerror}") from None
+        lines = 0
+        for part in data.split(SEPARATOR) if self.options.split_input_file else [data]:
+            yield b"\n" * lines + part  # So that errors have their line in the whole file.
+            lines += part.count(b"\n")
+
+    def read(self, data: bytes) -> ModuleOp:
+        if self.frontend.name == "mlir":
+            self.reader = MLIRReader(self.context, decode(data, self.name), self.name)
+            module = self.reader.read(not self.options.no_implicit_module)
+        else:
+            module = self.frontend.parse(self.context, BytesIO(data), self.name)
+        gc.freeze()  # The input is the bulk of the heap, and need never be scanned.
+        return module
+
+    def is_proc(self, module: ModuleOp) -> bool:
+        return any(op.name == "hoopl.proc" for op in module.ops)
+
+    def transform(self, module: ModuleOp, after_pass: Callable[[str, ModuleOp], None] | None = None) -> None:
+        for each in self.passes:
+            self.apply(each, module)
+            if self.options.print_between_passes:
+                print(f"IR after {each.name}:", file=sys.stderr)
+                self.mlir.emit(self.context, module, sys.stderr)
+            if after_pass is not None:
+                after_pass(each.name, module)
+
+    def apply(self, each: ModulePass, module: ModuleOp) -> None:
+        with self.timed(f"Pass {each.name}"), ExitStack() as observers:
+            if self.options.check_laws:
+                observers.enter_context(checking_laws())
+            if self.options.trace:
+                print(f"pass {each.name}", file=sys.stderr)
+                observers.enter_context(tracing(lambda _, step: print(step, file=sys.stderr)))
+            each.apply(self.context, module)
+        try:
+            self.verify(module)
+        except CompileError as error:
+            raise CompileError(f"after {each.name}: {error}", error.at) from None
+
+    def verify(self, module: ModuleOp) -> None:
+        if not self.options.disable_verify:
+            with self.stage("verify"):
+                verify(module)
+
+    def write(self, module: ModuleOp) -> bytes:
+        if self.options.target == "obj":
+            from ..backends.llvm_text import llvm_text
+            from ..backends.native import compile_object
+
+            return compile_object(llvm_text(module), self.options.jit_opt)
+        self.target.emit(self.context, module, text := StringIO())
+        return text.getvalue().encode()
+
+    def describe(self, error: DiagnosticException) -> str:
+        return f"{self.place(error.at if isinstance(error, CompileError) else None)}: error: {error}"
+
+    def place(self, at: Operation | Location | None) -> str:
+        while isinstance(at, Operation):
+            at = location_of(at) or (self.reader and self.reader.location_of(at)) or at.parent_op()
+        return str(at or self.name)
+
+    def stage(self, name: str) -> AbstractContextManager[None]:
+        return self.timed(f"Stage {name}")
+
+    @contextmanager
+    def timed(self, what: str) -> Generator[None]:
+        start = time.perf_counter()
+        with collection_paused():
+            yield
+        if self.options.time_passes:
+            print(f"{what} took {time.perf_counter() - start:.6f} seconds", file=sys.stderr)
