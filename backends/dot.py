@@ -35,12 +35,12 @@ class DotTarget(Target):
         for number, box in enumerate(sheet.boxes):
             label, *ops = box.lines
             rows = _row(label, ' bgcolor="#dbe7f5"') + "".join(map(_row, ops))
-            yield f'    {prefix}b{number} [label=<<table cellborder="0" cellspacing="0">{rows}</table>>];'
+            yield f'    {prefix}b{number} [label=<<table cellborder="0" cellspacing="0" cellpadding="3">{rows}</table>>];'
             for target, case, fact in box.arrows:
                 # An edge's fact is news only where it differs from the terminator's.
                 news = "" if box.lines[-1].fact.endswith(fact) else fact
                 words = _text(" | ".join(filter(None, (case, news))))
-                style = ", style=dashed" if news == "unreached" else ""
+                style = ", style=dashed" if fact == "unreached" else ""
                 yield f"    {prefix}b{number} -> {prefix}b{target} [label=<{words}>{style}];"
         yield "  }"
 

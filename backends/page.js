@@ -54,8 +54,9 @@ function drawGraph(boxes) {
   draw(draw(svg, "marker", head), "path", { d: "M0,1 L7,4 L0,7 z" });
   boxes.forEach(([, , arrows], from) => {
     for (const [to, , fact] of arrows) {
-      // Short edges go straight down, long ones round the left, and back edges round the right.
-      const span = layer[to] - layer[from], side = span > 0 ? -1 : 1, tilt = span > 0 ? 5 : -5;
+      // Short edges go straight down. Others go round the outside: long ones left and back edges right, if in doubt.
+      const span = layer[to] - layer[from], tilt = span > 0 ? 5 : -5;
+      const side = Math.sign(x(from) + x(to) - 2 * margin - pitch * widest) || -Math.sign(tilt);
       const [a, b] = [from, to].map((box) => x(box) + (side * width) / 2);
       const bend = side * (Math.max(side * a, side * b) + Math.min(margin + 20, 22 + 8 * Math.abs(span)));
       const d = span === 1

@@ -71,7 +71,7 @@ class BitSet(Generic[K]):
         return self._bits.bit_count()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, BitSet) and self._bits == self._bits_of(other)  # pyright: ignore
+        return isinstance(other, BitSet | set | frozenset) and self._bits == self._bits_of(other)  # pyright: ignore
 
     def __hash__(self) -> int:
         return hash(frozenset(self))

@@ -59,7 +59,9 @@ def checking_laws() -> AbstractContextManager[None]:
 
 def _check_join(lattice: Lattice[Any], a: Any, b: Any, others: Iterable[Any], fail: _Fail) -> None:
     join = lattice.join
-    ab = _checking_input(lambda both: join(*both), (a, b), "join", fail)
+    for other in (b, *others):
+        _checking_input(lambda both: join(*both), (a, other), "join", fail)
+    ab = join(a, b)
     for x in (a, b):
         if join(x, x) != x:
             fail("join is not idempotent", **{"a": x, "join(a, a)": join(x, x)})

@@ -111,7 +111,7 @@ class _Pair(Analysis[tuple[Any, ...]]):
         return self.first.start(), self.second.start()
 
     def passed(self, value: SSAValue, facts: tuple[Any, ...]) -> Any:
-        return tuple(half.values and half.passed(value, fact) for half, fact in zip(self.halves, facts))
+        return _both(*(half.values and half.passed(value, fact) for half, fact in zip(self.halves, facts)))
 
     def show(self, facts: tuple[Any, ...]) -> object:
         return self.first.show(facts[0]), self.second.show(facts[1])
@@ -138,7 +138,11 @@ class _Pair(Analysis[tuple[Any, ...]]):
 
 def _zip_results(op: Operation, first: Any, second: Any) -> Any:
     nothing = [None] * len(op.results)
-    return (first, second) if len(nothing) == 1 else list(zip(first or nothing, second or nothing))
+    return _both(first, second) if len(nothing) == 1 else [*map(_both, first or nothing, second or nothing)]
+
+
+def _both(first: Any, second: Any) -> Any:
+    return None if first is None and second is None else (first, second)
 
 
 @cache

@@ -60,11 +60,13 @@ class MLIRReader(Parser):
     def parse_comma_separated_list(
         self, delimiter: Any, parse: Callable[[], T], context_msg: str = ""
     ) -> list[T]:
-        # MLIR allows `scf.if %c -> i64`, where xDSL wants parentheses round the one type.
+        # MLIR allows `scf.if %c -> i64` and `scf.while : () -> ()`, where xDSL wants more parentheses.
         if delimiter is self.Delimiter.PAREN and self._current_token.text != "(":
-            before = self.lexer.input.content[max(0, self.pos - 80) : self.pos]
-            if before.rstrip().endswith("->"):
+            before = self.lexer.input.content[max(0, self.pos - 80) : self.pos].rstrip()
+            if before.endswith("->"):
                 return [parse()]
+            if before.endswith("scf.while"):
+                return []
         return super().parse_comma_separated_list(delimiter, parse, context_msg)
 
     def parse_operation(self) -> Operation:

@@ -23,10 +23,12 @@ Available: TypeAlias = BitSet[Expression]
 class AvailableExpressions(Forward[Available]):
     lattice = intersection_sets()
 
-    def start(self) -> Available:
+    def __init__(self) -> None:
         self._nothing: Available = BitSet()
         self._users: dict[int, Available] = {}
         """For each variable, the expressions met so far that read it."""
+
+    def start(self) -> Available:
         return self._nothing
 
     def expression(self, op: Operation) -> Expression:

@@ -32,7 +32,8 @@ class Constants(df.Forward[Known]):
         return known[0].set(self.ir.variable(op), self.ir.constant(self.ir.stored(op))), known[1]
 
     def passed(self, value: SSAValue, known: Known) -> sem.Const | None:
-        return constant_here(self.ir, value, known)
+        constant = constant_here(self.ir, value, known)
+        return known[0].get(value) if constant is None else constant
 
     @df.edges_from(sem.Branch)
     def learn_from_branch(self, edge: sem.Edge, known: Known) -> Known:

@@ -1,13 +1,14 @@
 """Which assignments a variable may have its value from."""
 
+from collections import defaultdict
 from typing import TypeAlias
 
 from xdsl.ir import Operation, SSAValue
 
-from ..dataflow import BOTTOM, Forward, Phrase, SharedMap, maps, transfers, union_sets
+from ..dataflow import BOTTOM, BitSet, Forward, Phrase, SharedMap, maps, transfers, union_sets
 from ..semantics import Declare, Store, Write, model_of
 
-Definitions: TypeAlias = SharedMap[SSAValue, frozenset[Operation]]
+Definitions: TypeAlias = SharedMap[SSAValue, BitSet[Operation]]
 
 
 class ReachingDefinitions(Forward[Definitions]):
@@ -15,12 +16,17 @@ class ReachingDefinitions(Forward[Definitions]):
 
     lattice = maps(union_sets(), missing=BOTTOM)
 
+    def __init__(self) -> None:
+        # Each variable numbers its own writes, which keeps the sets short.
+        self._empty: defaultdict[int, BitSet[Operation]] = defaultdict(BitSet[Operation])
+
     def start(self) -> Definitions:
         return SharedMap()
 
     @transfers(Declare, Write)
     def define(self, op: Operation, definitions: Definitions) -> Definitions:
-        return definitions.set(self.ir.variable(op), frozenset((op,)))
+        variable = self.ir.variable(op)
+        return definitions.set(variable, self._empty[id(variable)].add(op))
 
     def show(self, definitions: Definitions) -> object:
         return {variable: set(map(self._phrase, ops)) for variable, ops in definitions.items()}

@@ -8,6 +8,7 @@ from io import StringIO
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block
 from xdsl.utils.exceptions import DiagnosticException
 
 from ..dataflow import limited_fuel, reporting_to, tracing
@@ -120,7 +121,17 @@ class _Search:
                 )
 
         # Read again, since the places of ops are known for those that the parser made.
+        module = driver.read(self.source)
+        _name_everything(module)
         with tracing(listen):
-            module = self.attempt(driver.read(self.source), fuel).module
+            self.attempt(module, fuel)
         driver.mlir.emit(driver.context, module, text := StringIO())
         return kept, text.getvalue().rstrip().splitlines()
+
+
+def _name_everything(module: ModuleOp) -> None:
+    """Numbers shift when one op is added, and would fill the difference between two listings."""
+    values = (value for op in module.walk() for value in op.results)
+    labels = (named for block in module.walk_blocks() for named in (block, *block.args))
+    for number, named in enumerate(named for named in (*values, *labels) if named.name_hint is None):
+        named.name_hint = f"{'b' if isinstance(named, Block) else 'v'}{number}"

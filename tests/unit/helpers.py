@@ -60,6 +60,11 @@ def first_function(module):
     return module.body.block.first_op
 
 
+def named(function):
+    """Each op by the name of its first result."""
+    return {op.results[0].name_hint: op for op in function.walk() if op.results}
+
+
 def op_names(module):
     return [op.name for op in first_function(module).body.walk()]
 

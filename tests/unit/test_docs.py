@@ -19,6 +19,12 @@ def test_the_first_pass():
     assert names["DeadAssignments"].name == "dead-assignments"
 
 
+def test_the_first_analysis():
+    names = {}
+    exec(first_listing("writing-analyses.md"), names)
+    assert names["facts"].entry is False
+
+
 def test_the_first_procedure():
     assert call(parse_proc(first_listing("proc.md")), 84, 30, name="gcd") == [6, 0]
 
