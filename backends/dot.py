@@ -35,7 +35,8 @@ class DotTarget(Target):
         for number, box in enumerate(sheet.boxes):
             label, *ops = box.lines
             rows = _row(label, ' bgcolor="#dbe7f5"') + "".join(map(_row, ops))
-            yield f'    {prefix}b{number} [label=<<table cellborder="0" cellspacing="0" cellpadding="3">{rows}</table>>];'
+            table = f'<table cellborder="0" cellspacing="0" cellpadding="3">{rows}</table>'
+            yield f"    {prefix}b{number} [label=<{table}>];"
             for target, case, fact in box.arrows:
                 # An edge's fact is news only where it differs from the terminator's.
                 news = "" if box.lines[-1].fact.endswith(fact) else fact
