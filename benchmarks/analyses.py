@@ -3,7 +3,7 @@
     uv run benchmarks/analyses.py [--seed N] [--repeats N] [--blocks N] [ANALYSIS ...]
 
 Each figure is the median time to solve every function of a .proc program, with nothing printed.
-The two sizes take turns.
+The two sizes take turns, and the ratio is the median of those of the turns.
 """
 
 import argparse
@@ -39,7 +39,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("analyses", nargs="*", default=[name for name in ANALYSES if name != "none"])
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=9)
     parser.add_argument("--blocks", type=int, default=10_000, help="the larger size")
     options = parser.parse_args()
     sizes = options.blocks // 10, options.blocks
@@ -50,7 +50,7 @@ def main() -> None:
         for name, row in cells.items():
             rounds = [[seconds(name, module) for module in modules] for _ in range(options.repeats)]
             small, large = (median(times) for times in zip(*rounds))
-            row.append(f"{1000 * small:.1f}, {1000 * large:.0f} ({large / small:.1f}x)")
+            row.append(f"{1000 * small:.1f}, {1000 * large:.0f} ({median(b / a for a, b in rounds):.1f}x)")
         gc.unfreeze()
     print(f"Milliseconds at {sizes[0]:,} blocks and at {sizes[1]:,}, and their ratio.\n")
     print(f"| analysis | {' | '.join(SHAPES)} |\n{'|---' * (len(SHAPES) + 1)}|")

@@ -1,13 +1,12 @@
 """What a client writes to state an analysis: a lattice, and how facts pass ops and edges."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 
-from ..semantics import Edge, Model
+from ..semantics import CompileError, Edge, Model
 from .lattice import Lattice
 from .view import View
 
@@ -54,7 +53,7 @@ def evaluates(*kinds: Kind) -> Callable[[_Method], _Method]:
     return _marker("evaluate")(*kinds)
 
 
-class Analysis(ABC, Generic[F]):
+class Analysis(Generic[F]):
     """The part that both directions share. Each hook leaves the fact alone unless you override it."""
 
     lattice: Lattice[F]
@@ -99,9 +98,9 @@ class Forward(Analysis[F]):
     values: Lattice[Any] | None = None
     """The lattice of what holds of an SSA value everywhere. A value's fact is None if nothing is known."""
 
-    @abstractmethod
     def start(self) -> F:
         """The fact on entry to a function."""
+        raise CompileError(f"{type(self).__name__} runs forward, so it needs a method `start`")
 
     def evaluate(self, op: Any, fact: F, /) -> Any:
         """What holds of the result of `op`, or a sequence if it has several. `ir.fact_of` gives it back."""

@@ -120,6 +120,8 @@ class BackwardSolver(Solver):
                 _, fact = self.leave_replacements(block, target, fact)
             if edges is not None and block.edge_transfer is not None:
                 fact = block.edge_transfer(self.analysis, edges[index], fact)
+                if fact is None:
+                    raise self.no_fact("edge transfer", block.terminator)
                 if fact is UNREACHED:
                     continue
             joined = fact if joined is UNREACHED else self.join(joined, fact)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import compress
 from typing import Any, cast
 
@@ -161,8 +162,10 @@ class Commit:
         for op in flow.region.walk():
             if op.location is UNKNOWN_LOC:
                 op.location = location
-            if isinstance(model_of(op), Slot) and self.ir.works_on_variable(op):
+            if isinstance(model_of(op), Slot) and (flow.owns_cells or self.ir.works_on_variable(op)):
                 self.declarations.append(op)
+        for op in flow.absorbed:
+            raw.erase(op)
         self.apply(flow, flow.region)
         holder, last = label.parent_op(), flow.region.last_block
         model = None if holder is None else model_of(holder)
@@ -184,8 +187,13 @@ class Commit:
             label.parent.insert_block_after(others, label)
         return raw.take_ops(entry), flow.results
 
+    @cached_property
+    def after_declarations(self) -> Operation:
+        ops = cast(Block, self.region.first_block).ops
+        return next(op for op in ops if shape_of(op)[0] is not C and not isinstance(model_of(op), Slot))
+
     def hoist(self, declaration: Operation) -> None:
-        """Move a new variable to the entry block, so that a loop round it does not grow the stack."""
+        """Move a new cell to the entry block, so that a loop round it does not grow the stack."""
         entry, build = self.region.first_block, self.ir.build
         if entry is None or declaration.parent in (None, entry):
             return
@@ -198,5 +206,4 @@ class Commit:
         declaration.detach()
         sizes = [operand.op.clone() for operand in declaration.operands if isinstance(operand, OpResult)]
         declaration.operands = [size.results[0] for size in sizes]
-        first = next(op for op in entry.ops if shape_of(op)[0] is not C)
-        entry.insert_ops_before([*sizes, declaration], first)
+        entry.insert_ops_before([*sizes, declaration], self.after_declarations)

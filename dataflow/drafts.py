@@ -174,15 +174,24 @@ class Drafter:
     ) -> Flow:
         self.recorder.release()
         results = _results(graph) if results_of(node) else ()
+        absorbed, owns_cells = graph.absorbed, graph.owns_cells
+        for op in absorbed:
+            is_neighbour = isinstance(node, Operation) and op is not node and op.parent is node.parent
+            if self.lifter.is_backward or not is_neighbour or op.regions or op.next_op is None:
+                raise self._error(
+                    block, node, f"with '{op.name}', which is not an earlier op of a forward visit"
+                )
         if graph.shape[0] is C:
             first, *rest = graph.blocks
             if first.label is not block.label:
                 raise self._error(block, node, "by a graph that does not start with that block's own label")
             opened: Graph[O, Any] = BasicBlock(None, first.ops, first.terminator is not None)
             graph = Graph((O, O), (opened, *rest))
-        key = id(node), then, fingerprint(graph, results)
+        key = id(node), then, fingerprint(graph, results), tuple(map(id, absorbed)), owns_cells
         if key not in self.flows:
-            self.flows[key] = self._adopt(block, node, graph, results, then)
+            flow = self.flows[key] = self._adopt(block, node, graph, results, then)
+            flow.absorbed, flow.owns_cells = absorbed, owns_cells
+            self.ir.may_delete_used = self.ir.may_delete_used or bool(absorbed)
         return self.flows[key]
 
     def _adopt(

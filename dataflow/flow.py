@@ -154,6 +154,8 @@ class Flow:
         self.results: Sequence[SSAValue] = ()
         self.hidden_uses: Sequence[Link] = ()
         """Its uses of values and labels outside it, which stay off their use lists until commit."""
+        self.absorbed: Sequence[Operation] = ()
+        self.owns_cells = False
         self.positions: dict[int, int] = {}
 
     def dispose(self) -> None:

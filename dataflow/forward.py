@@ -75,6 +75,8 @@ class ForwardSolver(Solver):
                 is_open = True
                 for edge in block.edges:
                     facts.append(along := transfer(self.analysis, edge, fact))
+                    if along is None:
+                        raise self.no_fact("edge transfer", edge.op)
                     is_open = is_open and along is not UNREACHED
                 if is_open:
                     for target, edge, along in zip(block.targets, block.edges, facts):

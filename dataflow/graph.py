@@ -43,6 +43,8 @@ class Graph(Generic[E, X]):
         """The values that stand for the results of the op that this graph replaces. See `giving`."""
         self.region: Region | None = None
         """The region that this graph is the whole of, if it came from `from_region`."""
+        self.absorbed: Sequence[Operation] = ()
+        self.owns_cells = False
         self._parts = parts
 
     @staticmethod
@@ -94,6 +96,21 @@ class Graph(Generic[E, X]):
     def giving(self, *values: SSAValue) -> Graph[E, X]:
         """This graph, with `values` as its results in place of its last op's. Splice it before you say so."""
         return Graph(self.shape, (self,), values)
+
+    def absorbing(self, *ops: Operation) -> Graph[E, X]:
+        """This replacement, in place of earlier ops of the node's block too. Say so last of all.
+
+        Nothing else may use their results. The facts have already passed through them.
+        """
+        graph: Graph[E, X] = Graph(self.shape, (self,), self.results)
+        graph.absorbed, graph.owns_cells = ops, self.owns_cells
+        return graph
+
+    def owning_cells(self) -> Graph[E, X]:
+        """This replacement, whose stack cells have a fixed size and die with it. Say so last of all."""
+        graph = self.absorbing(*self.absorbed)
+        graph.owns_cells = True
+        return graph
 
     @cached_property
     def blocks(self) -> Sequence[BasicBlock[Any, Any]]:

@@ -122,12 +122,17 @@ class Outcome:
                 if not has_values and not used.isdisjoint(map(id, results_of(node))):
                     message = f"{self.solver.client} deletes {describe(node)}, whose value is still used"
                     raise DataflowError(message, node, block.flow)
+                for op in draft.absorbed if type(draft) is Flow else ():
+                    if id(op) in block.drafts or not used.isdisjoint(map(id, op.results)):
+                        message = f"{self.solver.client} absorbs {describe(op)}, which is still needed"
+                        raise DataflowError(message, node, block.flow)
 
     def _used_values(self) -> set[int]:
         blocks = list(self.blocks(self.solver.flow))
         drafts: dict[int, Any] = {
             id(node): draft for block in blocks for node, draft in block.drafts.values()
         }
+        drafts |= {id(op): flow for flow in drafts.values() if type(flow) is Flow for op in flow.absorbed}
         replacements: dict[int, object] = {}
         pending: list[object] = [*(self.solver.graph.results or ())]
         for block in blocks:

@@ -131,6 +131,8 @@ class _Pair(Analysis[tuple[Any, ...]]):
             a, b = first(self.first, node, facts[0]), second(self.second, node, facts[1])
             if hook == "evaluate":
                 return _zip_results(node, a, b)
+            if a is None or b is None:
+                return None
             return UNREACHED if a is UNREACHED or b is UNREACHED else (a, b)
 
         return both

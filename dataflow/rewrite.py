@@ -78,8 +78,12 @@ class Rewrite(Generic[F]):
 
     def iter(self) -> Rewrite[F]:
         """Try this again on its own replacements, until it declines."""
-        repeated: Rewrite[F] = Rewrite(self.name, lambda: self._followed_by(repeated))
+        repeated: Rewrite[F] = self.followed_by(lambda: repeated)
         return repeated
+
+    def followed_by(self, other: Callable[[], Rewrite[F]]) -> Rewrite[F]:
+        """Try `other()` on this one's replacements, and nowhere else. It may be made from the result."""
+        return Rewrite(self.name, lambda: self._followed_by(other()))
 
     def map(self, change: Callable[[RewriteFunction[Any]], RewriteFunction[Any]]) -> Rewrite[Any]:
         """The same combination of rewrites, with `change(function)` in place of each function."""

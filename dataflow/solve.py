@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from xdsl.ir import Block, Region
 
 from ..dialects.shapes import C, O, shape_name
-from ..semantics import Function, OpBuilder, model_of, raw
+from ..semantics import CompileError, Function, OpBuilder, model_of, raw
 from ..semantics.models import default_builder
 from .analysis import Backward, Forward
 from .backward import BackwardSolver
@@ -19,6 +19,7 @@ from .forward import ForwardSolver
 from .fuel import current_fuel
 from .graph import BasicBlock, E, Graph, ShapeError, X, place
 from .guess import RegionsMatter
+from .lattice import Lattice
 from .narrowing import NarrowingSolver
 from .outcome import Outcome
 from .rewrite import Rewrite
@@ -34,6 +35,11 @@ class Solution(Facts[F], Generic[F, E, X]):
     def __init__(self, outcome: Outcome, cost: int, may_edit: bool):
         super().__init__(outcome)
         self._cost, self._may_edit = cost, may_edit
+
+    @property
+    def has_rewrites(self) -> bool:
+        """Whether `commit` has any rewrite to apply."""
+        return next(self._outcome.sites(self._solver.flow), None) is not None
 
     def commit(self) -> Graph[E, X]:
         """Apply the rewrites, and give the new graph. A graph from a region is edited in that region."""
@@ -91,6 +97,7 @@ def solve_forward(
             f"this graph is {shape_name(graph.shape)}, so it takes a fact for each of its `entries`"
         )
 
+    _check_lattice(analysis)
     narrows = analysis.lattice.narrow or (analysis.values and analysis.values.narrow)
     problem = Problem(analysis, graph, list(starts), rewrite, build or _builder(graph), env, {})
     return _solve(NarrowingSolver if narrows else ForwardSolver, problem, entry, starts)
@@ -111,8 +118,14 @@ def solve_backward(
         count = "one" if exit is UNREACHED else "no"
         raise ShapeError(f"this graph is {shape_name(graph.shape)}, so it takes {count} `exit` fact")
 
+    _check_lattice(analysis)
     problem = Problem(analysis, graph, (), rewrite, build or _builder(graph), env, {})
     return _solve(BackwardSolver, problem, exit, outside or {})
+
+
+def _check_lattice(analysis: object) -> None:
+    if not isinstance(getattr(analysis, "lattice", None), Lattice):
+        raise CompileError(f"{type(analysis).__name__} needs a `lattice`, as in `lattice = Lattice(join)`")
 
 
 def _builder(graph: Graph[Any, Any]) -> OpBuilder:

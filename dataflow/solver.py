@@ -143,8 +143,10 @@ class Solver(ABC):
                 if (rewrite := plan.rewrite) is None or (draft := rewrite(ir, node, fact)) is None:
                     if (uses := plan.uses) is not None:
                         ir.mark_used(uses(node))
-                    if (transfer := plan.transfer) is not None:
-                        fact = transfer(analysis, node, fact)
+                    if (transfer := plan.transfer) is not None and (
+                        fact := transfer(analysis, node, fact)
+                    ) is None:
+                        raise self.no_fact("transfer", node)
                 elif draft is EMPTY and plan.is_ordinary:
                     drafts[id(node)] = node, EMPTY
                     ir.delete(node.results)
@@ -160,6 +162,10 @@ class Solver(ABC):
                 error.add_note(f"in {self.client}, at {describe(node)}")
             raise
         return fact
+
+    def no_fact(self, handler: str, node: Node | None) -> DataflowError:
+        message = f"the {handler} of {self.name} gives None at {describe(node)}, and not a fact"
+        return DataflowError(f"{message}. Does it lack a `return`?", node, self.ir.block.flow)
 
     def follow(self, block: BlockState, node: Node, draft: Draft, fact: Any) -> Any:
         """Take `fact` through the draft of `node`."""

@@ -86,9 +86,17 @@ class View:
         """Tell the user, once, if this visit turns out to have seen the settled facts."""
         if severity not in get_args(Severity):
             raise ValueError(f"a severity is one of {get_args(Severity)}, not {severity!r}")
+        self.journal.add(self.block, Diagnostic(self.original(op), message, severity))
+
+    @property
+    def depth(self) -> int:
+        """How many replacements the present node is inside."""
+        return self.block.flow.depth
+
+    def original(self, op: Operation) -> Operation:
+        """`op`, or if it is in the present replacement, the op of the input that this replaces."""
         is_new = self.block.flow.owner is not None and op.get_toplevel_object() is self.block.flow.region
-        place = original(self.block.flow, op) if is_new else op
-        self.journal.add(self.block, Diagnostic(place or op, message, severity))
+        return (original(self.block.flow, op) if is_new else None) or op
 
     def constant(self, value: SSAValue) -> Const | None:
         """The constant that `value` is, or None."""

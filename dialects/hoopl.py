@@ -48,6 +48,7 @@ from xdsl.printer import Printer
 from xdsl.traits import HasParent, IsolatedFromAbove, SymbolOpInterface
 from xdsl.utils.exceptions import VerifyException
 
+from .rules import GuardOp, LeftOp, RightOp, RuleOp, TypeVariable
 from .shapes import ClosedOpen, OpenClosed, OpenOpen
 
 MEMORY_WORDS = 1 << 20
@@ -335,6 +336,23 @@ class ReturnOp(IRDLOperation):
 
 Hoopl = Dialect(
     "hoopl",
-    [ProcOp, LabelOp, DeclareOp, GetOp, SetOp, DivOp, LoadOp, StoreOp, GotoOp, CondOp, CallOp, ReturnOp],
-    [VarType],
+    [
+        ProcOp,
+        LabelOp,
+        DeclareOp,
+        GetOp,
+        SetOp,
+        DivOp,
+        LoadOp,
+        StoreOp,
+        GotoOp,
+        CondOp,
+        CallOp,
+        ReturnOp,
+        RuleOp,
+        LeftOp,
+        GuardOp,
+        RightOp,
+    ],
+    [VarType, TypeVariable],
 )

@@ -14,7 +14,7 @@ class Expression(NamedTuple):
     operands: tuple[SSAValue | Const, ...]
     """Each a constant, a variable that it was just read from, or else the SSA value."""
     details: Hashable
-    """The op's properties and result types."""
+    """The op's properties and types."""
 
 
 Available: TypeAlias = BitSet[Expression]
@@ -35,7 +35,10 @@ class AvailableExpressions(Forward[Available]):
         """What a `Compute` op computes."""
         model = model_of(op)
         name = f"{op.name} {model.predicate(op)}" if isinstance(model, Compare) else op.name
-        details: tuple[Attribute, ...] = (*op.properties.values(), *map(raw.type_of, op.results))
+        details: tuple[Attribute, ...] = (
+            *op.properties.values(),
+            *map(raw.type_of, (*raw.operands(op), *op.results)),
+        )
         return Expression(name, tuple([self._operand(value, op) for value in raw.operands(op)]), details)
 
     def _operand(self, value: SSAValue, op: Operation) -> SSAValue | Const:

@@ -124,5 +124,6 @@ def use_learnt_constants(ir: df.View, op: Operation, known: Known) -> df.Replace
     return df.Graph.middle(*constants.values()) + df.Graph.of(copy)
 
 
-propagate = fold_read | fold_argument | fold_op | fold_select | fold_branch | use_learnt_constants
+fold = fold_read | fold_argument | fold_op | fold_select | fold_branch
+propagate = fold | use_learnt_constants
 ConstProp = df.dataflow_pass("hoopl-const-prop", Constants, propagate)

@@ -2,6 +2,7 @@
 
 from enum import Flag, auto
 from functools import reduce
+from itertools import compress
 from operator import or_
 
 from xdsl.ir import Operation, OpResult
@@ -43,23 +44,26 @@ def _summarize(function: Operation, summaries: Summaries[Effects]) -> Effects:
     found = {Effects.DIVERGES if may_loop or summaries.is_recursive(function) else Effects.NONE}
     for node in reached:
         for op in graph.segments[node].ops:
-            model = sem.model_of(op)
-            if model is None:
-                return Effects.ANY
-            if isinstance(model, sem.Call):
-                found.add(summaries.of_call(op))
-            if isinstance(model, Access) and not model.is_plain(op):
-                found.add(Effects.READS | Effects.WRITES)
-            elif (model.reads or model.writes) and not _is_local(op, model):
-                found.update([Effects.READS] * model.reads + [Effects.WRITES] * model.writes)
-            if model.fails is not None and model.fails(op, sem.literal):
-                found.add(Effects.FAILS)
+            if not (isinstance(model := sem.model_of(op), Access) and _is_local(op, model)):
+                found.add(own_effects(op, summaries))
     return reduce(or_, found)
 
 
-def _is_local(op: Operation, model: sem.Model) -> bool:
-    """Whether it is an access to a cell that goes when the function returns."""
-    if not isinstance(model, Access):
-        return False
+def own_effects(op: Operation, summaries: Summaries[Effects]) -> Effects:
+    """What one op may do, apart from the ops in its regions."""
+    model = sem.model_of(op)
+    if model is None:
+        return Effects.ANY
+    if isinstance(model, sem.Call):
+        return summaries.of_call(op)
+    if isinstance(model, Access) and not model.is_plain(op):
+        return Effects.READS | Effects.WRITES
+    fails = model.fails is not None and model.fails(op, sem.literal)
+    flags = (Effects.READS, Effects.WRITES, Effects.FAILS)
+    return reduce(or_, compress(flags, (model.reads, model.writes, fails)), Effects.NONE)
+
+
+def _is_local(op: Operation, model: Access) -> bool:
+    """Whether it is a plain access to a cell that goes when the function returns."""
     cell = model.cell(op)
-    return isinstance(cell, OpResult) and isinstance(sem.model_of(cell.op), sem.Slot)
+    return isinstance(cell, OpResult) and isinstance(sem.model_of(cell.op), sem.Slot) and model.is_plain(op)

@@ -64,6 +64,8 @@ def _bounds(op: Operation, model: Compute, operands: Sequence[Interval], width: 
     match name:
         case "trunc":
             return a
+        case "index_cast":
+            return Interval(-a.high, -a.low) if int_width(op.operands[0].type) == 1 else a
         case "zext":
             return Interval(0, (1 << int_width(op.operands[0].type)) - 1)
         case "lshr":

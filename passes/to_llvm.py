@@ -14,6 +14,7 @@ from xdsl.passes import ModulePass
 from ..dataflow import Graph
 from ..dataflow.passes import collection_paused
 from ..dialects import hoopl
+from ..dialects.rules import RuleOp
 from ..semantics import CompileError, Function, model_of, raw
 from . import lower_arith, lower_control, lower_hoopl  # noqa: F401  # pyright: ignore[reportUnusedImport]
 from .flatten import flatten
@@ -52,7 +53,7 @@ def lowered_name(op: Operation, function: Function) -> str:
 
 def lower(module: ModuleOp) -> ModuleOp:
     """A lowered copy of `module`, without its unreachable blocks."""
-    ops = raw.ops_in(module.body.block)
+    ops = [op for op in raw.ops_in(module.body.block) if not isinstance(op, RuleOp)]
     names = {name.data for op in ops if isinstance(name := op.get_attr_or_prop("sym_name"), StringAttr)}
     functions = [(op, model) for op in ops if isinstance(model := model_of(op), Function)]
     renamed = {model.name(op): lowered_name(op, model) for op, model in functions}

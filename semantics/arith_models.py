@@ -45,7 +45,7 @@ for _op_class, _operation in {
     arith.TruncIOp: "trunc",
     arith.ExtSIOp: "sext",
     arith.ExtUIOp: "zext",
-    arith.IndexCastOp: "sext",
+    arith.IndexCastOp: "index_cast",
     arith.ExtFOp: "fpext",
     arith.TruncFOp: "fptrunc",
     arith.SIToFPOp: "sitofp",

@@ -221,7 +221,11 @@ OPERATIONS: dict[str, Evaluator] = {
     "fneg": _unary(lambda x, source, width: Float(x.bits ^ 1 << width - 1, width)),
     "trunc": _unary(lambda x, source, width: x),
     "sext": _unary(lambda x, source, width: signed(x, source)),
+    "index_cast": _unary(lambda x, source, width: signed(x, source)),
     "zext": _unary(lambda x, source, width: unsigned(x, source)),
+    "ctpop": _unary(lambda x, source, width: unsigned(x, width).bit_count()),
+    "ctlz": _unary(lambda x, source, width: width - unsigned(x, width).bit_length()),
+    "cttz": _unary(lambda x, source, width: unsigned(~x & x - 1, width).bit_count()),
     "fpext": _unary(_resize_float),
     "fptrunc": _unary(_resize_float),
     "sitofp": _unary(lambda x, source, width: _int_to_float(signed(x, source), width)),
@@ -232,5 +236,10 @@ OPERATIONS: dict[str, Evaluator] = {
     "select": lambda source, target, operands: (operands[1] if operands[0] else operands[2],),
 }
 
+COMMUTATIVE = {
+    *("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax", "fadd", "fmul"),
+    *("uadd_extended", "smul_extended", "umul_extended", "eq", "ne", "oeq", "one", "ueq", "une"),
+}
+"""Operations and predicates."""
 DIVISIONS = {"sdiv", "udiv", "srem", "urem", "floor_sdiv", "ceil_sdiv", "ceil_udiv"}
 """The operations that some operands make undefined behaviour, and not just poison."""

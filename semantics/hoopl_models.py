@@ -6,12 +6,13 @@ from typing import cast
 from xdsl.dialects import arith
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ..dialects import hoopl
+from ..dialects import hoopl, rules
 from .builder import OpBuilder
 from .models import (
     Compute,
     Conditional,
     ConstantOf,
+    Equation,
     Function,
     Invoke,
     Jump,
@@ -52,6 +53,7 @@ def _may_be_outside_memory(op: Operation, constant: ConstantOf) -> bool:
 
 
 register(Function(HooplBuilder()), hoopl.ProcOp)
+register(Equation(), rules.RuleOp)
 register(Label(), hoopl.LabelOp)
 register(
     Slot(lambda op: cast(hoopl.VarType, op.results[0].type).element, zeroed=True, sealed=True),

@@ -19,6 +19,7 @@ from xdsl.dialects.builtin import (
     ModuleOp,
     StringAttr,
     SymbolRefAttr,
+    UnitAttr,
     i32,
 )
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
@@ -90,7 +91,21 @@ class Compute(Model):
     @cache
     def of(operation: str) -> "Compute":
         """The model that all ops of one built-in operation share."""
+        if operation not in OPERATIONS:
+            raise ValueError(f"there is no operation '{operation}'; there are {', '.join(OPERATIONS)}")
         return Compute(operation, undefined=operation in DIVISIONS)
+
+    def flags(self, op: Operation) -> frozenset[str]:
+        """Such as `nsw`, `isExact` or `nnan`. Each makes the op's result poison in more cases."""
+        flags: set[str] = set()
+        for name, value in op.properties.items():
+            if isinstance(value, UnitAttr):
+                flags.add(name)
+            elif name == "overflowFlags" and isinstance(value, IntegerAttr):
+                flags.update(flag for bit, flag in enumerate(("nsw", "nuw")) if value.value.data >> bit & 1)
+            elif isinstance(members := getattr(value, "data", None), tuple | frozenset):
+                flags.update(map(str, members))
+        return frozenset(flags)
 
     def evaluator(self, op: Operation) -> Evaluator:
         return OPERATIONS[self.operation] if isinstance(self.operation, str) else self.operation
@@ -378,7 +393,11 @@ class Module(Fixture):
     """Holds functions."""
 
 
-DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "memref", "scf", "ub"}
+class Equation(Fixture):
+    """A rewrite rule. Its body is a pattern, which never runs and may name functions that are not here."""
+
+
+DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "math", "memref", "scf", "ub"}
 _registered: dict[type[Operation], Model] = {ModuleOp: Module()}
 
 

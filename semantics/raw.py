@@ -213,5 +213,9 @@ def unlink(value: SSAValue | Block, use: Use) -> None:
     use._prev_use, use._next_use = Use(use._operation, -1), None
 
 
+def set_type(value: SSAValue, value_type: Attribute) -> None:
+    value._type = value_type
+
+
 def copy_name(source: SSAValue | Block, destination: SSAValue | Block) -> None:
     destination._name = source._name

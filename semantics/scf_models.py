@@ -54,7 +54,8 @@ class _While(_Scf):
 
 
 class _For(Counted, _Scf):
-    pass
+    def refusal(self, op: Operation) -> str | None:
+        return "unsigned bounds are not supported" if "unsignedCmp" in op.attributes else None
 
 
 register(_Execute(runs_once=True, has_single_blocks=False), scf.ExecuteRegionOp)

@@ -42,6 +42,10 @@ class Structured(HasEdges):
     def enclose(self, region: Region, last: Block, results: Sequence[SSAValue]) -> Operation:
         """One op that runs `region`, and gives `results` when control falls out of its block `last`."""
 
+    def refusal(self, op: Operation) -> str | None:
+        """Why this model does not describe `op`, if it does not."""
+        return None
+
     def parameters(self, entry: Block) -> Sequence[SSAValue]:
         """The arguments of a region that edges pass values to."""
         return raw.arguments(entry)

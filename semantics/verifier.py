@@ -24,6 +24,7 @@ from .models import (
     Call,
     Compare,
     Compute,
+    Equation,
     Function,
     Jump,
     Literal,
@@ -59,6 +60,7 @@ class _Verifier:
         """The values whose definition we have passed in the blocks that we are in."""
         self.symbols: dict[str, Operation] = {}
         self.owner_class: type[Operation] | None = None
+        self.is_in_rule = False
         self.known_good: set[Hashable] = set()
         self.numbers: dict[int, int] = {}
         self.distinct: dict[Attribute, int] = {}
@@ -89,7 +91,9 @@ class _Verifier:
             _check_comparison(op, model)
         elif isinstance(model, Function) and (entry := model.body(op).first_block) is not None:
             _match(op, "the entry block takes", entry.arg_types, "its type says", model.signature(op).inputs)
-        if isinstance(model, Call):
+        if self.is_in_rule:
+            pass
+        elif isinstance(model, Call):
             self.check_call(op, model)
         elif type(model) is Plain:
             self.check_symbols(op)
@@ -104,9 +108,10 @@ class _Verifier:
                 raise CompileError(f"'{op.name}' names @{name}, which is not in this module", op)
 
     def check_regions(self, op: Operation) -> None:
-        outer = self.scopes, self.passed, self.symbols, self.owner_class
+        outer = self.scopes, self.passed, self.symbols, self.owner_class, self.is_in_rule
+        self.is_in_rule = self.is_in_rule or isinstance(MODELS[type(op)], Equation)
         self.owner_class = type(op)
-        is_function = isinstance(MODELS[type(op)], Function)
+        is_function = isinstance(MODELS[type(op)], Function | Equation)
         if is_function or op.has_trait(IsolatedFromAbove, value_if_unregistered=False):
             self.scopes, self.passed = {}, set()
         if op.has_trait(SymbolTable, value_if_unregistered=False):
@@ -117,7 +122,7 @@ class _Verifier:
         is_ordered = in_function and not op.has_trait(NoTerminator) and not isinstance(op, UnregisteredOp)
         for region in op.regions:
             self.check_region(op, region, is_ordered)
-        self.scopes, self.passed, self.symbols, self.owner_class = outer
+        self.scopes, self.passed, self.symbols, self.owner_class, self.is_in_rule = outer
 
     def check_region(self, owner: Operation, region: Region, is_ordered: bool) -> None:
         blocks = raw.blocks_in(region)
@@ -166,17 +171,20 @@ class _Verifier:
         callee = self.symbols.get(name)
         if isinstance(symbol, SymbolRefAttr) and symbol.nested_references:
             callee = SymbolTable.lookup_symbol(op, symbol)
-        function = None if callee is None else MODELS[type(callee)]
-        if callee is None or not isinstance(function, Function):
-            raise CompileError(f"'{op.name}' calls @{name}, which is not a function in this module", op)
-        if (wanted := _CALLEES.get(op.name, callee.name)) != callee.name:
-            raise CompileError(
-                f"'{op.name}' calls @{name}, which is a '{callee.name}' and not a '{wanted}'", op
-            )
-        inputs, outputs, is_variadic = function.signature(callee)
-        given = [value.type for value in model.arguments(op)]
-        _match(op, "it passes", given[: len(inputs)] if is_variadic else given, f"@{name} takes", inputs)
-        _match(op, "it expects", op.result_types, f"@{name} returns", outputs)
+        check_call(op, model, callee)
+
+
+def check_call(op: Operation, model: Call, callee: Operation | None) -> None:
+    """Check a direct call against the op that has its callee's name."""
+    name, function = model.callee(op), None if callee is None else MODELS[type(callee)]
+    if callee is None or not isinstance(function, Function):
+        raise CompileError(f"'{op.name}' calls @{name}, which is not a function in this module", op)
+    if (wanted := _CALLEES.get(op.name, callee.name)) != callee.name:
+        raise CompileError(f"'{op.name}' calls @{name}, which is a '{callee.name}' and not a '{wanted}'", op)
+    inputs, outputs, is_variadic = function.signature(callee)
+    given = [value.type for value in model.arguments(op)]
+    _match(op, "it passes", given[: len(inputs)] if is_variadic else given, f"@{name} takes", inputs)
+    _match(op, "it expects", op.result_types, f"@{name} returns", outputs)
 
 
 def _definitions(value: SSAValue) -> Sequence[SSAValue]:
@@ -226,6 +234,8 @@ def _check_terminator(op: Operation, model: Terminator) -> None:
 
 
 def _check_structure(op: Operation, model: Structured) -> None:
+    if (refusal := model.refusal(op)) is not None:
+        raise CompileError(f"'{op.name}': {refusal}", op)
     for region in op.regions:
         if (entry := region.first_block) is None or entry.last_op is None:
             continue

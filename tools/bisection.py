@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block
 from xdsl.utils.exceptions import DiagnosticException
 
-from ..dataflow import limited_fuel, reporting_to, tracing
+from ..dataflow import DataflowError, limited_fuel, reporting_to, tracing
 from ..dataflow.trace import Step, Tracer
 from ..semantics import CompileError
 from .driver import Driver
@@ -108,23 +108,30 @@ class _Search:
 
     def record(self, fuel: int) -> tuple[dict[Hashable, str], list[str]]:
         """The rewrites that are committed with this fuel, and the code that they leave."""
-        driver, kept = self.driver, dict[Hashable, str]()
+        driver, kept, guessed = self.driver, dict[Hashable, str](), dict[object, str]()
 
         def listen(tracer: Tracer, step: Step) -> None:
+            if step.kind not in ("keep", "guess"):
+                return
+            text = (
+                f"  {driver.place(step.op)}: in {tracer.listing.title}\n"
+                f"    pass: {driver.passes[self.pass_number].name}, by {step.rewrite}\n"
+                f"    op:   {step.subject}\n"
+                f"    fact: {step.fact}\n"
+                f"    now:  {step.result}"
+            )
             if step.kind == "keep":
-                kept[self.pass_number, tracer.listing.title, tracer.site(step), step.result] = (
-                    f"  {driver.place(step.op)}: in {tracer.listing.title}\n"
-                    f"    pass: {driver.passes[self.pass_number].name}, by {step.rewrite}\n"
-                    f"    op:   {step.subject}\n"
-                    f"    fact: {step.fact}\n"
-                    f"    now:  {step.result}"
-                )
+                kept[self.pass_number, tracer.listing.title, tracer.site(step), step.result] = text
+            else:
+                guessed[step.op] = text
 
         # Read again, since the places of ops are known for those that the parser made.
         module = driver.read(self.source)
         _name_everything(module)
         with tracing(listen):
-            self.attempt(module, fuel)
+            error = self.attempt(module, fuel).error
+        if isinstance(error, DataflowError) and error.at in guessed:
+            kept[error] = f"{guessed[error.at]}\n    This one is not committed, but stops the pass."
         driver.mlir.emit(driver.context, module, text := StringIO())
         return kept, text.getvalue().rstrip().splitlines()
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
-from inspect import isabstract
 from pathlib import Path
 from traceback import format_exception
 from typing import Any, TypeVar
@@ -41,11 +40,11 @@ class Catalogue:
             elif isinstance(item, type) and issubclass(item, ModulePass) and hasattr(item, "name"):
                 _add("pass", self.passes, item.name, item, path)
                 if issubclass(item, DataflowPass):
-                    analyses.setdefault(item.name, item)
-            elif isinstance(item, type) and issubclass(item, Analysis) and not isabstract(item):
+                    analyses[item.name] = item
+            elif isinstance(item, type) and issubclass(item, Analysis):
                 is_ours = item.__module__.startswith(f"{__name__.partition('.')[0]}.")
                 if not is_ours:
-                    analyses[re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", item.__name__).lower()] = item
+                    analyses.setdefault(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", item.__name__).lower(), item)
         for name, source in analyses.items():
             register_analysis(name, source)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from io import BytesIO, StringIO
 from pathlib import Path
+from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -53,6 +54,11 @@ class Driver:
             spec = ArgSpec(f"hoopl-{target.name}", target.parameters) if is_short else target
             self.target = instantiate("target", known.targets, spec)
         self.reader: MLIRReader | None = None
+        self.rules: list[Any] = []
+        for path in options.rules:
+            from .rule_options import read_rules
+
+            self.rules += read_rules(self.context, path)
 
     def parts(self) -> Iterator[bytes]:
         try:
@@ -87,6 +93,15 @@ class Driver:
 
     def apply(self, each: ModulePass, module: ModuleOp) -> None:
         with self.timed(f"Pass {each.name}"), ExitStack() as observers:
+            options = self.options
+            if self.rules or options.dump_rule_firings or options.dump_rule_rewrites or options.check_rule:
+                from ..passes.rules import using_rules
+
+                dumps = {
+                    "dump_firings": options.dump_rule_firings,
+                    "dump_rewrites": options.dump_rule_rewrites,
+                }
+                observers.enter_context(using_rules(*self.rules, **dumps, check=options.check_rule))
             if self.options.check_laws:
                 observers.enter_context(checking_laws())
             if self.options.trace:
@@ -113,12 +128,10 @@ class Driver:
         return text.getvalue().encode()
 
     def describe(self, error: DiagnosticException) -> str:
-        return f"{self.place(error.at if isinstance(error, CompileError) else None)}: error: {error}"
+        return describe(error, self.name, self.reader)
 
     def place(self, at: Operation | Location | None) -> str:
-        while isinstance(at, Operation):
-            at = location_of(at) or (self.reader and self.reader.location_of(at)) or at.parent_op()
-        return str(at or self.name)
+        return _place(at, self.name, self.reader)
 
     def stage(self, name: str) -> AbstractContextManager[None]:
         return self.timed(f"Stage {name}")
@@ -130,3 +143,13 @@ class Driver:
             yield
         if self.options.time_passes:
             print(f"{what} took {time.perf_counter() - start:.6f} seconds", file=sys.stderr)
+
+
+def describe(error: DiagnosticException, name: str = "opt-tool", reader: MLIRReader | None = None) -> str:
+    return f"{_place(error.at if isinstance(error, CompileError) else None, name, reader)}: error: {error}"
+
+
+def _place(at: Operation | Location | None, name: str, reader: MLIRReader | None) -> str:
+    while isinstance(at, Operation):
+        at = location_of(at) or (reader and reader.location_of(at)) or at.parent_op()
+    return str(at or name)

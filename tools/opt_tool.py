@@ -10,7 +10,7 @@ from xdsl.utils.exceptions import DiagnosticException
 
 from ..dataflow import Diagnostic, limited_fuel, reporting_to, tracing
 from ..semantics import CompileError
-from .driver import SEPARATOR, Driver
+from .driver import SEPARATOR, Driver, describe
 from .options import parse_options
 from .output import write_output
 
@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return bisect(driver)
         return _process(driver)
     except DiagnosticException as error:
-        print(f"opt-tool: error: {error}" if driver is None else driver.describe(error), file=sys.stderr)
+        print(describe(error) if driver is None else driver.describe(error), file=sys.stderr)
         return 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit.
@@ -47,6 +47,17 @@ def _process(driver: Driver) -> int:
                 module = driver.read(part)
             expects_error = options.verify_diagnostics
             driver.verify(module)
+            if options.dump_rules or options.verify_rules:
+                from ..passes.rules.rule import rules_in
+                from .rule_options import rules_text, verify_rules
+
+                rules = [*rules_in(module), *driver.rules]
+                sys.stderr.write(rules_text(rules) if options.dump_rules else "")
+                if options.verify_rules:
+                    text, is_wrong = verify_rules(module, rules, options.verify_timeout)
+                    outputs.append(text.encode())
+                    status = is_wrong or status
+                    continue
             is_proc = driver.is_proc(module)
             page = _transform(driver, module, reports)
             if options.run:

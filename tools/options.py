@@ -74,6 +74,15 @@ def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
     add("--time-passes", action="store_true", help="report the time of each pass and stage on standard error")
     add("--print-between-passes", action="store_true", help="print the IR after each pass on standard error")
 
+    add = parser.add_argument_group("rewrite rules").add_argument
+    add("--rules", action="append", default=[], metavar="FILE", help="use this file's rules too")
+    add("--dump-rules", action="store_true", help="print the rules of the input and of --rules")
+    add("--dump-rule-firings", action="store_true", help="report each firing that is committed")
+    add("--dump-rule-rewrites", action="store_true", help="the same, with the code before and after")
+    add("--check-rule", metavar="NAME", help="say why the rules whose names start so did not fire")
+    add("--verify-rules", action="store_true", help="prove the rules with z3, in place of all else")
+    add("--verify-timeout", type=_seconds, default=5, metavar="SECONDS", help="for each proof; 5 by default")
+
     add = parser.add_argument_group("as in xdsl-opt").add_argument
     add("--split-input-file", action="store_true", help="treat each part between '// -----' as a file")
     add("--verify-diagnostics", action="store_true", help="print errors found after parsing, and exit with 0")

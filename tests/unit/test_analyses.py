@@ -112,6 +112,28 @@ def test_interval_arithmetic_holds_every_result(width):
                 assert all(n in members(side) for n, side in zip(numbers, left)), (op, operands, numbers)
 
 
+def test_a_cast_may_narrow_and_may_differ_by_its_source():
+    text = """func.func @f(%n: index, %b: i1) {
+      %byte = arith.index_cast %n : index to i8
+      %wide = arith.index_cast %byte : i8 to index
+      %sign = arith.index_cast %b : i1 to index
+      %a = arith.constant -1 : i8
+      %c = arith.constant -1 : i16
+      %x = arith.extui %a : i8 to i32
+      %y = arith.extui %c : i16 to i32
+      func.return
+    }"""
+    function = first_function(parse(text))
+    ops, facts = named(function), analyze(Ranges(), function)
+    assert [facts.of(ops[name].result) for name in ("byte", "wide", "sign")] == [
+        (-128, 127),
+        (-128, 127),
+        (-1, 0),
+    ]
+    available = analyze(AvailableExpressions(), function)
+    assert available.analysis.expression(ops["y"]) not in available.before(ops["y"])
+
+
 NEST = """func.func @f(%n: i64, %c: i1) -> i64 {
   %one = arith.constant 1 : i64
   %cell = memref.alloca() : memref<i64>

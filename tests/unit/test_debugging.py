@@ -41,6 +41,23 @@ class Lopsided(Forward):
         return min(count + 1, 50)
 
 Strict = dataflow_pass("strict", Lopsided)
+Deleting = faulty("deleting", lambda op: Graph.empty())
+
+class Forgetful(Lopsided):
+    def transfer(self, op, count):
+        pass
+
+class NoStart(Forward):
+    lattice = flat()
+
+class NoLattice(Backward):
+    pass
+
+class WithEnv(Lopsided):
+    def transfer(self, op, count):
+        return self.ir.env
+
+GivenEnv = dataflow_pass("with-env", WithEnv, env=lambda module: "given")
 """
 LOOP = "f(n) { A: if i < n then goto B else goto C  B: i = i + 1  j = i  goto A  C: ret (i) }"
 
@@ -59,6 +76,25 @@ def test_bisect_finds_an_endless_loop(faulty):
 def test_bisect_finds_invalid_ir(faulty):
     done = faulty("-p", "invalid", "--bisect", "--args", "3")
     assert "does not compile: after invalid" in done.stdout and "arith.addi" in done.stdout
+
+
+def test_bisect_shows_the_guess_that_stops_a_pass(faulty):
+    done = faulty("-p", "deleting", "--bisect", "--args", "3")
+    assert re.search(r"op:   %i_1 = arith.addi.*\n.*\n.*now:  nothing\n.*stops the pass", done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("forgetful", "error: the transfer of Forgetful gives None at 'hoopl.declare'"),
+        ("no-start", "error: NoStart runs forward, so it needs a method `start`"),
+        ("no-lattice", "error: NoLattice needs a `lattice`"),
+        ("with-env", "// exit | given"),
+    ],
+)
+def test_loaded_analyses_by_name(faulty, name, message):
+    done = faulty("-p", f"hoopl-print-facts{{analysis={name}}}")
+    assert message in done.stderr + done.stdout
 
 
 def test_bisect_needs_a_reference_that_ends():

@@ -14,3 +14,10 @@ func.func @f(%c: i1) {
   }
   func.return
 }
+
+// -----
+func.func @f(%n: i8) {
+  // CHECK: error: 'scf.for': unsigned bounds are not supported
+  "scf.for"(%n, %n, %n) ({ ^bb0(%i: i8): scf.yield }) {unsignedCmp} : (i8, i8, i8) -> ()
+  func.return
+}

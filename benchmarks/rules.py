@@ -1,0 +1,157 @@
+"""Time `hoopl-rules` with and without rules that cannot match, and beside xdsl-opt's `apply-pdl`.
+
+    uv run benchmarks/rules.py [--seed N] [--repeats N] [--ops N]
+
+Both tools get the same twelve identities and the same program: one block of random arithmetic, in which
+about one op in five is a left side. Every figure is the time that a tool reports for its pass, which for us
+includes constant propagation and the removal of dead code. Runs take turns, and the median counts.
+"""
+
+import argparse
+import random
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from run import TOOLS, execute, in_turns, total
+
+# A term is a variable, a number, or an op with two terms.
+IDENTITIES = [
+    (("addi", "x", 0), "x"),
+    (("subi", "x", 0), "x"),
+    (("muli", "x", 1), "x"),
+    (("ori", "x", 0), "x"),
+    (("xori", "x", 0), "x"),
+    (("andi", "x", "x"), "x"),
+    (("ori", "x", "x"), "x"),
+    (("muli", "x", 2), ("addi", "x", "x")),
+    (("addi", ("subi", "x", "y"), "y"), "x"),
+    (("subi", ("addi", "x", "y"), "y"), "x"),
+    (("xori", ("xori", "x", "y"), "y"), "x"),
+    (("subi", "x", ("subi", "x", "y")), "y"),
+]
+OPS = ["addi", "subi", "muli", "xori"]
+
+
+def misses(rng, count):
+    """They are made of the program's own ops. Only a constant that it lacks rules them out."""
+    shapes = [
+        lambda c: (rng.choice(OPS), "x", c),
+        lambda c: (rng.choice(OPS), (rng.choice(OPS), "x", c), "y"),
+    ]
+    return [(rng.choice(shapes)(1000 + number), "x") for number in range(count)]
+
+
+def emit(term, lines, names):
+    if isinstance(term, str):
+        return names[term]
+    if isinstance(term, int):
+        text = f"arith.constant {term} : i64"
+    else:
+        text = f"arith.{term[0]} {emit(term[1], lines, names)}, {emit(term[2], lines, names)} : i64"
+    lines.append(f"%v{len(lines)} = {text}")
+    return f"%v{len(lines) - 1}"
+
+
+def variables(term):
+    return (
+        {term}
+        if isinstance(term, str)
+        else set()
+        if isinstance(term, int)
+        else variables(term[1]) | variables(term[2])
+    )
+
+
+def program(rng, ops):
+    lines, recent = [], ["%a", "%b"]
+    while len(lines) < ops:
+        term = rng.choice(IDENTITIES)[0] if rng.random() < 0.25 else (rng.choice(OPS), "x", "y")
+        recent.append(emit(term, lines, {"x": recent[-1], "y": rng.choice(["%a", "%b"])}))
+    return "\n".join(
+        ["func.func @main(%a: i64, %b: i64) -> i64 {", *lines, f"func.return {recent[-1]} : i64", "}"]
+    )
+
+
+def as_rule(number, left, right):
+    lines, names = [], {name: f"%{name}" for name in sorted(variables(left))}
+    lines.append(f"hoopl.left {emit(left, lines, names)} : i64")
+    lines.append(f"hoopl.right {emit(right, lines, names)} : i64")
+    header = ", ".join(f"{name}: i64" for name in names.values())
+    return "\n".join([f'hoopl.rule "r{number}" forall <i64> ({header}) {{', *lines, "}"])
+
+
+def as_pattern(number, left, right):
+    lines = ["%t = pdl.type : i64", *(f"%{name} = pdl.operand" for name in sorted(variables(left)))]
+
+    def operation(term):
+        if isinstance(term, int):
+            lines.append(f"%a{len(lines)} = pdl.attribute = {term} : i64")
+            text = f'"arith.constant" {{"value" = %a{len(lines) - 1}}}'
+        else:
+            text = f'"arith.{term[0]}" ({value(term[1])}, {value(term[2])} : !pdl.value, !pdl.value)'
+        lines.append(f"%o{len(lines)} = pdl.operation {text} -> (%t : !pdl.type)")
+        return f"%o{len(lines) - 1}"
+
+    def value(term):
+        if isinstance(term, str):
+            return f"%{term}"
+        op = operation(term)
+        lines.append(f"%r{len(lines)} = pdl.result 0 of {op}")
+        return f"%r{len(lines) - 1}"
+
+    root = operation(left)
+    lines.append(f"pdl.rewrite {root} {{")
+    lines.append(f"pdl.replace {root} with ({value(right)} : !pdl.value)")
+    return "\n".join(["pdl.pattern : benefit(1) {", *lines, "}", "}"])
+
+
+def ours(rules, path):
+    passes = ["-p", "hoopl-rules{identities=false}", "--time-passes"]
+    done = execute(TOOLS / "opt-tool", path, "--rules", rules, *passes, "-o", path.with_name("ours.mlir"))
+    return total(r"^Pass \S+ took (\S+)", done.stderr, 1)
+
+
+def pdl(patterns, path):
+    passes = ["-p", f'apply-pdl{{pdl_file="{patterns}"}}', "--time-passes"]
+    done = execute(TOOLS / "xdsl-opt", path, *passes, "-o", path.with_name("theirs.mlir"))
+    return total(r"^Pass \S+ took (\S+)", done.stdout, 1)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--ops", type=int, default=50_000)
+    options = parser.parse_args()
+    rng = random.Random(options.seed)
+    with tempfile.TemporaryDirectory() as folder:
+
+        def write(name, text):
+            Path(folder, name).write_text(text)
+            return Path(folder, name)
+
+        def table(render, rules):
+            return "\n".join(render(number, *rule) for number, rule in enumerate(rules))
+
+        path = write("program.mlir", program(rng, options.ops))
+        few = write("few.mlir", table(as_rule, IDENTITIES))
+        many = write("many.mlir", table(as_rule, IDENTITIES + misses(rng, 500)))
+        patterns = write("patterns.mlir", table(as_pattern, IDENTITIES))
+        jobs = [partial(ours, few), partial(ours, many), partial(pdl, patterns)]
+        plain, crowded, theirs = in_turns([(job, path) for job in jobs], options.repeats)
+        outputs = [path, path.with_name("ours.mlir"), path.with_name("theirs.mlir")]
+        run = ["--run", "--args", "3,7", "--jit-opt", "0"]
+        if len({execute(TOOLS / "opt-tool", each, *run).stdout for each in outputs}) != 1:
+            raise SystemExit("the results differ")
+        counts = [each.read_text().count("arith.") for each in outputs]
+    print("| rules | seconds | against the first | ops left |\n|---|---|---|---|")
+    print(f"| hoopl-rules, 12 | {plain:.3f} | 1 | {counts[1]} of {counts[0]} |")
+    print(
+        f"| hoopl-rules, 12 and 500 that do not match | {crowded:.3f} | {crowded / plain:.2f} | {counts[1]} |"
+    )
+    print(f"| apply-pdl, 12 | {theirs:.3f} | {theirs / plain:.1f} | {counts[2]} |")
+
+
+if __name__ == "__main__":
+    main()

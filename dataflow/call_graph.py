@@ -1,0 +1,44 @@
+"""Which of a module's functions call which."""
+
+from xdsl.ir import Operation
+
+from ..semantics import Call, Function, defined_functions, model_of
+from .order import depth_first, loop_heads, loop_order
+
+
+class CallGraph:
+    """The functions that have a body, by number, and their direct calls."""
+
+    def __init__(self, module: Operation):
+        self.module, self.functions = module, defined_functions(module)
+        self.numbers = {id(function): number for number, function in enumerate(self.functions)}
+        self._by_name = {(id(each.parent), function_name(each)): n for n, each in enumerate(self.functions)}
+        self.callees = [
+            list(dict.fromkeys(n for op in function.walk() if (n := self.callee(op)) is not None))
+            for function in self.functions
+        ]
+        everything = range(len(self.functions))
+        head = depth_first(self.callees, everything).loop_head
+        self.recursive = loop_heads(self.callees, head) | {n for n, outer in enumerate(head) if outer >= 0}
+        self.bottom_up = loop_order(self.callees, everything, backward=True)
+        """Callees before their callers, with those that call one another together."""
+
+    def callee(self, op: Operation) -> int | None:
+        """The function that `op` calls, if it is a direct call of one with a body."""
+        if not isinstance(model := model_of(op), Call):
+            return None
+        caller = op.parent_op()
+        while caller is not None and not isinstance(model_of(caller), Function):
+            caller = caller.parent_op()
+        return self.named(model.callee(op) or "", caller)
+
+    def named(self, name: str, beside: Operation | None = None) -> int | None:
+        """The function of that name beside another, or else at the top of the module."""
+        scope = self.module.regions[0].block if beside is None else beside.parent
+        return self._by_name.get((id(scope), name))
+
+
+def function_name(function: Operation) -> str:
+    model = model_of(function)
+    assert isinstance(model, Function)
+    return model.name(function)

@@ -1,0 +1,73 @@
+"""Finds the rules whose left side has the shape of an op, without looking at the others.
+
+It is a discrimination tree: a trie of the left sides in preorder, in which a variable skips a whole operand.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import TypeAlias
+
+from xdsl.ir import Operation, SSAValue
+
+from ...dataflow import View
+from ...semantics import raw
+from ...semantics.constants import int_width, unsigned
+from .rule import ANY, CONSTANT, Rule, Term, key_of
+
+Candidate: TypeAlias = tuple[int, int, Rule, Sequence[Term]]
+"""The rule's place in the list, the place of one of its orders, the rule, and that order."""
+
+
+class _Node:
+    __slots__ = ("candidates", "children", "has_ops")
+
+    def __init__(self) -> None:
+        self.children: dict[Hashable, _Node] = {}
+        self.candidates: list[Candidate] = []
+        self.has_ops = False
+
+
+class RuleIndex:
+    def __init__(self, rules: Sequence[Rule]):
+        self._root = _Node()
+        for place, rule in enumerate(rules):
+            for number, order in enumerate(rule.orders):
+                node = self._root
+                for term in order:
+                    node.has_ops = node.has_ops or term.op is not None
+                    node = node.children.get(term.key) or node.children.setdefault(term.key, _Node())
+                node.candidates.append((place, number, rule, order))
+
+    def candidates(self, ir: View, op: Operation) -> list[Candidate]:
+        """In the order of the rules."""
+        found: list[Candidate] = []
+        if (node := self._root.children.get(key_of(op, ir.model(op)))) is None:
+            return found
+        paths: list[tuple[_Node, tuple[SSAValue, ...]]] = [(node, (*raw.operands(op),))]
+        while paths:
+            node, values = paths.pop()
+            if not values:
+                found += node.candidates
+                continue
+            children, value, rest = node.children, values[0], values[1:]
+            if (child := children.get(ANY)) is not None:
+                paths.append((child, rest))
+                if len(children) == 1:
+                    continue
+            if (constant := ir.constant(value)) is not None:
+                keys = spellings(constant, value)
+                paths += [(children[key], rest) for key in (CONSTANT, *keys) if key in children]
+            elif (inner := ir.definition(value) if node.has_ops else None) is not None:
+                child = children.get(key_of(inner, ir.model(inner)))
+                paths += [] if child is None else [(child, (*raw.operands(inner), *rest))]
+        found.sort(key=lambda candidate: candidate[:2])
+        return found
+
+
+def spellings(constant: Hashable, value: SSAValue) -> Sequence[Hashable]:
+    """The numbers that a rule for any width may have for this constant: an i8 of -1 is also 255."""
+    if not isinstance(constant, int) or constant == 0:
+        return (constant,)
+    width = int_width(raw.type_of(value))
+    return (1, -1) if width == 1 else (constant, unsigned(constant, width)) if constant < 0 else (constant,)

@@ -1,0 +1,216 @@
+"""One phase: its rules and its inlining as a Hoopl rewrite, interleaved with constant propagation."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property, partial, reduce
+from operator import or_
+from typing import Any, NamedTuple, cast
+
+from xdsl.ir import Operation, SSAValue
+
+from ... import semantics as sem
+from ...dataflow import Interval, Replacement, Rewrite, Summaries, View, analyze, rewrite
+from ...dataflow.call_graph import CallGraph, function_name
+from ...dataflow.listing import Listing
+from ...dataflow.order import depth_first
+from ...semantics.verifier import check_call
+from ..const_prop import fold, use_learnt_constants
+from ..effects import Effects, function_effects
+from ..ranges import Ranges
+from .building import bound_values, guard_holds, right_side
+from .index import RuleIndex
+from .inliner import Inliner, pasted
+from .matching import Match, Refusal, beats, match
+from .rule import Body, Rule, Term
+from .safety import absorbed_ops
+
+MAX_DEPTH = 32
+"""Replacements inside replacements. The rest waits for the next round."""
+TICKS_PER_OP, SPARE_TICKS = 50, 2000
+"""How often rules and inlining may fire in one solve, guesses included."""
+
+
+class Firing(NamedTuple):
+    name: str
+    """Of a rule, or `inlining @f`."""
+    op: Operation
+    is_rule: bool = True
+    is_final: bool = True
+    """It leaves nothing for another round to find."""
+    text: str = ""
+
+
+class Work:
+    """One solve of one function, and the `env` of its rewrites."""
+
+    def __init__(self, function: Operation, shows_rewrites: bool = False):
+        self.function, self.shows_rewrites = function, shows_rewrites
+        self.size = sum(1 for _ in function.walk())
+        self.ticks: Counter[str] = Counter()
+        self.ticks_left = SPARE_TICKS + TICKS_PER_OP * self.size
+        self.may_find_more = False
+
+    @cached_property
+    def listing(self) -> Listing:
+        return Listing(self.function)
+
+    def range_of(self, place: Operation, value: SSAValue) -> Interval | None:
+        """Ranges are slow to find, so that waits until a guard needs one. They are of the input."""
+        return self._ranges.of(value, before=place)
+
+    @cached_property
+    def _ranges(self) -> Any:
+        return analyze(Ranges(), self.function)
+
+    def tick(self, name: str) -> None:
+        self.ticks[name] += 1
+        self.ticks_left -= 1
+        if self.ticks_left < 0:
+            raise endless(self.function, self.ticks)
+
+
+def endless(function: Operation, ticks: Counter[str]) -> sem.CompileError:
+    tally = "".join(f"\n  {count} {name}" for name, count in ticks.most_common(10))
+    return sem.CompileError(
+        f"rules and inlining do not end in @{function_name(function)}. They fired:{tally}", function
+    )
+
+
+class Ready(NamedTuple):
+    """A match that has passed every check."""
+
+    found: Match
+    body: Body
+    bound: dict[SSAValue, SSAValue]
+    absorbed: Sequence[Operation]
+
+
+class Phase:
+    def __init__(self, number: float, module: Operation, rules: Sequence[Rule], inliner: Inliner | None):
+        """`rules` are those that are active."""
+        self.number, self.module, self.rules, self.inliner = number, module, rules, inliner
+        self.calls, self.index = CallGraph(module), RuleIndex(rules)
+        self.symbols = {
+            model.name(op): op for op, model in sem.functions_in(module) if op.parent_op() is module
+        }
+        self.sources: dict[int, Operation | None] = {}
+        self._reached: dict[Rule, set[int]] = {}
+
+    @cached_property
+    def rewrite(self) -> Rewrite[Any]:
+        """At one op: folding, then the rules, then inlining. All that again on what the last two give."""
+        kinds = {
+            sem.Compute if isinstance(sem.model_of(r.root), sem.Compute) else type(r.root) for r in self.rules
+        }
+        steps = [rewrite(*kinds)(self.apply_rules)] if kinds else []
+        steps += [rewrite(sem.Call)(self.inline)] if self.inliner else []
+        whole: Rewrite[Any] = reduce(
+            or_,
+            [step.followed_by(lambda: whole) for step in (*steps, use_learnt_constants)],
+            fold,
+        )
+        return whole
+
+    def apply_rules(self, ir: View, op: Operation, fact: Any) -> Replacement | None:
+        best: Ready | None = None
+        work: Work = ir.env
+        for _, _, rule, order in self.index.candidates(ir, op):
+            if best is None or beats(rule, best.found.rule):
+                attempt = self.attempt(ir, rule, order, op)
+                if isinstance(attempt, Ready):
+                    best = attempt
+                elif attempt.may_pass:
+                    work.may_find_more = True
+        if best is None or not self._may_fire(ir, best.found.rule.name):
+            return None
+        replacement, text = right_side(ir, *best[1:]), ""
+        if work.shows_rewrites:
+            ops = [best.found.ops[id(each)] for each in best.found.rule.left if id(each) in best.found.ops]
+            before = "; ".join(map(work.listing.line, dict.fromkeys(ops)))
+            text = f"\n  before: {before}\n  after:  {work.listing.replacement(replacement)}"
+        _record(ir, Firing(best.found.rule.name, ir.original(op), is_final=not best.absorbed, text=text))
+        return replacement
+
+    def attempt(self, ir: View, rule: Rule, order: Sequence[Term], op: Operation) -> Ready | Refusal:
+        if isinstance(found := match(ir, rule, order, op), Refusal):
+            return found
+        if (body := rule.instance(found.types)) is None:
+            return Refusal("at these types, one of the rule's constants or casts is not valid")
+        bound = bound_values(found, body)
+        if body.condition is not None:
+            holds = guard_holds(ir, body, bound, lambda value: None)
+            if holds is None:
+                holds = guard_holds(ir, body, bound, partial(ir.env.range_of, ir.original(op)))
+            if not holds:
+                return Refusal(
+                    f"the guard is {'not known to hold' if holds is None else 'false'}",
+                    may_pass=holds is None,
+                )
+        has_calls = rule.left_callees or rule.right_callees
+        if has_calls and (refusal := self._check_calls(ir.env.function, rule, body)) is not None:
+            return refusal
+        absorbed = absorbed_ops(ir, found, op, lambda: self.effects)
+        return absorbed if isinstance(absorbed, Refusal) else Ready(found, body, bound, absorbed)
+
+    def _check_calls(self, function: Operation, rule: Rule, body: Body) -> Refusal | None:
+        for op in (each for top in body.right for each in top.walk()):
+            if isinstance(model := sem.model_of(op), sem.Call) and (name := model.callee(op)) is not None:
+                try:
+                    check_call(op, model, self.symbols.get(name))
+                except sem.CompileError as error:
+                    return Refusal("on the right side, {}", (str(error),))
+        if self.calls.numbers[id(function)] in self.reached_from_right(rule):
+            return Refusal("the right side calls this function, which would then call itself")
+        return None
+
+    def reached_from_right(self, rule: Rule) -> set[int]:
+        """The functions that implement a right side. They may well be written as its left side."""
+        if rule not in self._reached:
+            roots = [n for name in rule.right_callees if (n := self.calls.named(name)) is not None]
+            self._reached[rule] = set(depth_first(self.calls.callees, roots).preorder if roots else ())
+        return self._reached[rule]
+
+    @cached_property
+    def effects(self) -> Summaries[Effects]:
+        return function_effects(self.module)
+
+    @cached_property
+    def spared(self) -> set[int]:
+        """To inline one of these would bring back the left side that a call of it has replaced."""
+        spared: set[int] = set()
+        for rule in (rule for rule in self.rules if rule.right_callees):
+            named, reached = {*map(self.calls.named, rule.left_callees)}, self.reached_from_right(rule)
+            if not rule.left_callees or None in named or not named.isdisjoint(reached):
+                spared |= reached - named
+        return spared
+
+    def source(self, number: int) -> Operation | None:
+        if self.inliner is not None and number not in self.sources:
+            self.sources[number] = self.inliner.source(self.calls, number, self.number, self.spared)
+        return self.sources.get(number)
+
+    def inline(self, ir: View, call: Operation, fact: Any) -> Replacement | None:
+        name = cast(sem.Call, sem.model_of(call)).callee(call)
+        number = None if name is None else self.calls.named(name)
+        source = None if number is None else self.source(number)
+        if (
+            source is None
+            or type(source) is not type(ir.env.function)
+            or not self._may_fire(ir, f"inlining @{name}")
+        ):
+            return None
+        _record(ir, Firing(f"inlining @{name}", ir.original(call), is_rule=False, is_final=False))
+        return pasted(ir, call, source)
+
+    def _may_fire(self, ir: View, name: str) -> bool:
+        if ir.depth >= MAX_DEPTH:
+            ir.env.may_find_more = True
+            return False
+        ir.env.tick(name)
+        return True
+
+
+def _record(ir: View, firing: Firing) -> None:
+    ir.update(lambda earlier: (firing, earlier))

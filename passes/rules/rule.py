@@ -1,0 +1,221 @@
+"""A rule made ready for matching: its left side as strings of keys, and its instances at given types."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice, product
+from typing import Any, NamedTuple
+
+from xdsl.dialects.builtin import ArrayAttr, IndexType
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue, TypeAttribute
+
+from ... import semantics as sem
+from ...dialects.rules import RuleOp, parts_of
+from ...semantics import CompileError, raw
+from ...semantics.constants import fit, float_width, int_width, to_attribute
+from ...semantics.evaluate import COMMUTATIVE
+
+ANY, CONSTANT = "any value", "any constant"
+MAX_ORDERS = 1024
+"""A left side is indexed once for each order of the operands of its commutative ops."""
+
+
+def key_of(op: Operation, model: sem.Model | None) -> Hashable:
+    """Equal for ops that may match, such as `arith.addi` and `llvm.add`. It fixes the operand count."""
+    if isinstance(model, sem.Compare):
+        return model.operation, model.predicate(op)
+    if isinstance(model, sem.Compute) and isinstance(model.operation, str):
+        return model.operation
+    if isinstance(model, sem.Read | sem.Write | sem.Declare):
+        return None
+    return type(op), len(raw.operands(op)), model.callee(op) if isinstance(model, sem.Call) else None
+
+
+class Term(NamedTuple):
+    """One node of a left side."""
+
+    key: Hashable
+    """`ANY`, `CONSTANT`, a constant, or the key of an op."""
+    value: SSAValue | None
+    """None at the root."""
+    op: Operation | None = None
+    """If it is an op to match."""
+
+
+class Body:
+    """The parts of a rule op. Its values have numbers, which are the same in all its instances."""
+
+    def __init__(self, op: RuleOp):
+        self.op, self.variables = op, op.body.block.args
+        self.left, self.guard, self.condition, self.right, self.results = op.sections()
+        self.root = self.left[-1]
+        self.values = [*self.variables, *(result for each in op.body.block.ops for result in each.results)]
+        self.constants = {self.variables[index] for index in op.constants.get_values()}
+
+    @cached_property
+    def to_build(self) -> list[Operation]:
+        """The ops of the right side, with the constants and the ops of the guard that it borrows."""
+        needed = {*self.results, *(value for op in self.right for value in raw.all_operands(op))}
+        borrowed: list[Operation] = []
+        for op in reversed([*(op for op in self.left if is_literal(op)), *self.guard]):
+            if not needed.isdisjoint(op.results):
+                borrowed.append(op)
+                needed.update(op.operands)
+        return [*reversed(borrowed), *self.right]
+
+    @cached_property
+    def reused(self) -> set[Operation]:
+        """The ops of the left side whose results the right side uses."""
+        used = {*self.results, *(value for op in self.to_build for value in raw.all_operands(op))}
+        return {op for op in self.left if not used.isdisjoint(op.results)}
+
+    @cached_property
+    def work(self) -> int:
+        """How many ops the right side adds, leaving out those that fold."""
+        constants, count = set[SSAValue](self.constants), 0
+        for op in self.to_build:
+            if is_literal(op) or (isinstance(sem.model_of(op), sem.Compute) and constants >= {*op.operands}):
+                constants.update(op.results)
+            else:
+                count += sum(1 for _ in op.walk())
+        return count
+
+
+class Rule(Body):
+    def __init__(self, op: RuleOp, is_built_in: bool = False):
+        super().__init__(op)
+        self.name, self.activation, self.is_built_in = op.rule_name.data, op.phases(), is_built_in
+        self.widths = op.widths.data
+        self._instances: dict[tuple[Attribute, ...], Body | None] = {}
+        for each in self.guard:
+            if not isinstance(sem.model_of(each), sem.Literal | sem.Compute):
+                raise self.error(f"the guard has '{each.name}', which cannot be evaluated")
+        for each in self.left:
+            if isinstance(sem.model_of(each), sem.Slot | sem.Label | sem.Terminator):
+                raise self.error(f"a left side cannot match '{each.name}'")
+        self.orders = list(islice(self._orders(self.root, None), MAX_ORDERS + 1))
+        """The left side in preorder, in each order that it may have."""
+        if len(self.orders) > MAX_ORDERS:
+            raise self.error(f"the left side has over {MAX_ORDERS} orders of its commutative operands")
+
+    def error(self, cause: str) -> CompileError:
+        return CompileError(f"in the rule '{self.name}', {cause}", self.op)
+
+    def _orders(self, op: Operation, value: SSAValue | None) -> Iterator[tuple[Term, ...]]:
+        """Each comes with the operands as the matched op has them."""
+        term, operands = Term(key_of(op, sem.model_of(op)), value, op), tuple(raw.operands(op))
+        name = term.key[1] if isinstance(sem.model_of(op), sem.Compare) else term.key  # pyright: ignore
+        swaps = name in COMMUTATIVE and operands[0] is not operands[1]
+        for order in (operands, operands[::-1]) if swaps else (operands,):
+            for parts in product(*(islice(self._terms(each), MAX_ORDERS + 1) for each in order)):
+                yield term, *(each for part in parts for each in part)
+
+    def _terms(self, value: SSAValue) -> Iterator[tuple[Term, ...]]:
+        if not isinstance(value, OpResult):
+            yield (Term(CONSTANT if value in self.constants else ANY, value),)
+        elif (constant := sem.literal(value)) is not None:
+            yield (Term(constant, value),)
+        else:
+            yield from self._orders(value.op, value)
+
+    @cached_property
+    def type_variables(self) -> list[Attribute]:
+        types = (value.type for value in self.values)
+        return list(dict.fromkeys(each for of in types for each in self.op.variable_types(of)))
+
+    @cached_property
+    def has_casts(self) -> bool:
+        return any(_cast_of(op) for op in self.op.walk())
+
+    @cached_property
+    def left_callees(self) -> list[str]:
+        """The functions that the left side calls, the outermost last."""
+        return _callees(self.left)
+
+    @cached_property
+    def right_callees(self) -> list[str]:
+        """Those that only the right side calls."""
+        return [name for name in _callees(self.right) if name not in self.left_callees]
+
+    def unify(self, pattern: Attribute, actual: Attribute, types: dict[Attribute, Attribute]) -> bool:
+        """Whether a type of the rule matches a type, given and extending what `types` binds."""
+        if pattern in self.type_variables:
+            # `arith` has casts of its own for `index`.
+            is_integer = int_width(actual) and not (self.has_casts and isinstance(actual, IndexType))
+            return (bool(is_integer) or pattern not in self.widths) and types.setdefault(
+                pattern, actual
+            ) == actual
+        ours, theirs = parts_of(pattern), parts_of(actual)
+        if (
+            not (ours and self.type_variables)
+            or type(pattern) is not type(actual)
+            or len(ours) != len(theirs)
+        ):
+            return pattern == actual
+        return all(self.unify(a, b, types) for a, b in zip(ours, theirs))
+
+    def instance(self, types: Mapping[Attribute, Attribute]) -> Body | None:
+        """The rule at these types. None if a constant does not fit or a cast goes the wrong way there."""
+        key = tuple([types[variable] for variable in self.type_variables])
+        if key not in self._instances:
+            copy = self.op.clone()
+            self._instances[key] = Body(copy) if all(_retype(op, types) for op in copy.walk()) else None
+        return self._instances[key]
+
+
+def rules_in(module: Operation) -> list[RuleOp]:
+    return [op for op in module.regions[0].ops if isinstance(op, RuleOp)]
+
+
+def is_literal(op: Operation) -> bool:
+    return len(op.results) == 1 and sem.literal(op.results[0]) is not None
+
+
+def _callees(ops: Sequence[Operation]) -> list[str]:
+    calls = ((each, sem.model_of(each)) for op in ops for each in op.walk())
+    return list(
+        dict.fromkeys(
+            name for op, model in calls if isinstance(model, sem.Call) and (name := model.callee(op))
+        )
+    )
+
+
+def _cast_of(op: Operation) -> str | None:
+    model = sem.model_of(op)
+    is_cast = isinstance(model, sem.Compute) and model.operation in (
+        "sext",
+        "zext",
+        "trunc",
+        "bitcast",
+        "index_cast",
+    )
+    return str(model.operation) if is_cast else None  # pyright: ignore
+
+
+def _retype(op: Operation, types: Mapping[Attribute, Attribute]) -> bool:
+    constant = sem.literal(op.results[0]) if len(op.results) == 1 else None
+    for value in (*op.results, *(a for region in op.regions for block in region.blocks for a in block.args)):
+        raw.set_type(value, _substitute(value.type, types))
+    for name, attribute in op.properties.items():
+        if isinstance(attribute, TypeAttribute):
+            op.properties[name] = _substitute(attribute, types)
+    if isinstance(constant, int) and isinstance(model := sem.model_of(op), sem.Literal):
+        of = op.results[0].type
+        op.properties[model.property] = to_attribute(fit(constant, of) or 0, of)
+        return -1 << int_width(of) - 1 <= constant < 1 << int_width(of)
+    if (cast := _cast_of(op)) and not any(isinstance(v.type, IndexType) for v in (*op.operands, *op.results)):
+        source, target = (int_width(v.type) or float_width(v.type) for v in (*op.operands, *op.results))
+        return (
+            source == target if cast == "bitcast" else source > target if cast == "trunc" else source < target
+        )
+    return True
+
+
+def _substitute(attribute: Any, types: Mapping[Attribute, Attribute]) -> Attribute:
+    if attribute in types:
+        return types[attribute]
+    parts = [_substitute(part, types) for part in parts_of(attribute)]
+    if parts == list(parts_of(attribute)):
+        return attribute
+    return ArrayAttr(parts) if isinstance(attribute, ArrayAttr) else type(attribute).new(parts)
