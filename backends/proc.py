@@ -11,6 +11,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 from xdsl.utils.target import Target
 
 from ..dialects import hoopl
+from ..dialects.rules import RuleOp
 from ..semantics import CompileError, Edge, edges_of, raw
 from ..semantics.constants import int_width
 from ..semantics.proc_spelling import ARITHMETIC, COMPARISONS
@@ -30,7 +31,7 @@ class ProcTarget(Target):
 
 
 def proc_text(module: ModuleOp) -> str:
-    procs = [_expressible(op) for op in module.ops]
+    procs = [_expressible(op) for op in module.ops if not isinstance(op, RuleOp)]
     if not procs:
         raise CompileError("the .proc language cannot express a module with no procedure")
     namespace = Namespace()

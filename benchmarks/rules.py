@@ -2,8 +2,8 @@
 
     uv run benchmarks/rules.py [--seed N] [--repeats N] [--ops N]
 
-Both tools get the same twelve identities and the same program: one block of random arithmetic, in which
-about one op in five is a left side. Every figure is the time that a tool reports for its pass, which for us
+Both tools get the same rules and the same program: one block of random arithmetic, in which about one op
+in eight is the root of a left side. Every figure is the time that a tool reports for its pass, which for us
 includes constant propagation and the removal of dead code. Runs take turns, and the median counts.
 """
 
@@ -66,8 +66,11 @@ def variables(term):
 def program(rng, ops):
     lines, recent = [], ["%a", "%b"]
     while len(lines) < ops:
-        term = rng.choice(IDENTITIES)[0] if rng.random() < 0.25 else (rng.choice(OPS), "x", "y")
-        recent.append(emit(term, lines, {"x": recent[-1], "y": rng.choice(["%a", "%b"])}))
+        term = rng.choice(IDENTITIES)[0] if rng.random() < 0.6 else (rng.choice(OPS), "x", "y")
+        names = {"x": recent[-1], "y": rng.choice(["%a", "%b"])}
+        # Each value is used, whatever the rules make of the next.
+        names["y"] = emit(term, lines, names)
+        recent.append(emit(("addi", ("muli", "x", 3), "y"), lines, names))
     return "\n".join(
         ["func.func @main(%a: i64, %b: i64) -> i64 {", *lines, f"func.return {recent[-1]} : i64", "}"]
     )

@@ -2,7 +2,8 @@
 
 from xdsl.ir import Operation
 
-from ..semantics import Call, Function, defined_functions, model_of
+from ..semantics import Call, Function, defined_functions, model_of, raw
+from ..semantics.models import MODELS
 from .order import depth_first, loop_heads, loop_order
 
 
@@ -13,10 +14,12 @@ class CallGraph:
         self.module, self.functions = module, defined_functions(module)
         self.numbers = {id(function): number for number, function in enumerate(self.functions)}
         self._by_name = {(id(each.parent), function_name(each)): n for n, each in enumerate(self.functions)}
-        self.callees = [
-            list(dict.fromkeys(n for op in function.walk() if (n := self.callee(op)) is not None))
-            for function in self.functions
-        ]
+        self.callees: list[list[int]] = []
+        for function in self.functions:
+            callees = (
+                self.callee(op) for op in raw.ops_under(function) if isinstance(MODELS[type(op)], Call)
+            )
+            self.callees.append([number for number in dict.fromkeys(callees) if number is not None])
         everything = range(len(self.functions))
         head = depth_first(self.callees, everything).loop_head
         self.recursive = loop_heads(self.callees, head) | {n for n, outer in enumerate(head) if outer >= 0}

@@ -216,6 +216,7 @@ class Write(Fixture):
 _ON_VARIABLE = ((Slot, Declare()), (Load, Read()), (Store, Write()))
 
 
+@cache
 def on_variable(model: Model | None) -> Model | None:
     """What an op with this model is when its cell is a variable. None if it has no cell."""
     return next((role for kind, role in _ON_VARIABLE if isinstance(model, kind)), None)

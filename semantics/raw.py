@@ -47,6 +47,22 @@ def blocks_in(region: Region) -> list[Block]:
     return blocks
 
 
+def ops_under(op: Operation) -> list[Operation]:
+    """The ops in the regions of `op`, at any depth, in no particular order."""
+    ops: list[Operation] = []
+    holders = [op]
+    while holders:
+        found = [
+            inner
+            for region in holders.pop().regions
+            for block in blocks_in(region)
+            for inner in ops_in(block)
+        ]
+        holders += [inner for inner in found if inner.regions]
+        ops += found
+    return ops
+
+
 def all_operands(op: Operation) -> Sequence[SSAValue]:
     """The operands of `op` and of the ops in its regions."""
     return [value for inner in op.walk() for value in inner._operands] if op.regions else op._operands

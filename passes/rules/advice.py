@@ -71,7 +71,7 @@ def explanations(phase: Phase, rule: Rule, counts: Counter[str]) -> Iterator[Dia
             notes.append(f"@{name} was inlined")
 
     def explain(ir: View, op: Operation, fact: Any) -> None:
-        if key_of(op, ir.model(op)) != rule.orders[0][0].key:
+        if key_of(op, ir.model) != rule.orders[0][0].key:
             return
         attempts = [phase.attempt(ir, rule, order, op) for order in rule.orders]
         refusals = [attempt for attempt in attempts if isinstance(attempt, Refusal)]

@@ -20,10 +20,12 @@ Candidate: TypeAlias = tuple[int, int, Rule, Sequence[Term]]
 
 
 class _Node:
-    __slots__ = ("candidates", "children", "has_ops")
+    __slots__ = ("any", "candidates", "children", "has_ops")
 
     def __init__(self) -> None:
         self.children: dict[Hashable, _Node] = {}
+        self.any: _Node | None = None
+        """The child for a variable."""
         self.candidates: list[Candidate] = []
         self.has_ops = False
 
@@ -36,33 +38,40 @@ class RuleIndex:
                 node = self._root
                 for term in order:
                     node.has_ops = node.has_ops or term.op is not None
-                    node = node.children.get(term.key) or node.children.setdefault(term.key, _Node())
+                    if term.key is ANY:
+                        node.any = node.any or _Node()
+                        node = node.any
+                    else:
+                        node = node.children.get(term.key) or node.children.setdefault(term.key, _Node())
                 node.candidates.append((place, number, rule, order))
 
     def candidates(self, ir: View, op: Operation) -> list[Candidate]:
         """In the order of the rules."""
         found: list[Candidate] = []
-        if (node := self._root.children.get(key_of(op, ir.model(op)))) is None:
-            return found
-        paths: list[tuple[_Node, tuple[SSAValue, ...]]] = [(node, (*raw.operands(op),))]
-        while paths:
-            node, values = paths.pop()
-            if not values:
-                found += node.candidates
-                continue
-            children, value, rest = node.children, values[0], values[1:]
-            if (child := children.get(ANY)) is not None:
-                paths.append((child, rest))
-                if len(children) == 1:
-                    continue
-            if (constant := ir.constant(value)) is not None:
-                keys = spellings(constant, value)
-                paths += [(children[key], rest) for key in (CONSTANT, *keys) if key in children]
-            elif (inner := ir.definition(value) if node.has_ops else None) is not None:
-                child = children.get(key_of(inner, ir.model(inner)))
-                paths += [] if child is None else [(child, (*raw.operands(inner), *rest))]
-        found.sort(key=lambda candidate: candidate[:2])
+        if (node := self._root.children.get(key_of(op, ir.model))) is not None:
+            _search(ir, node, (*raw.operands(op),), found)
+            found.sort()
         return found
+
+
+def _search(ir: View, node: _Node, values: tuple[SSAValue, ...], found: list[Candidate]) -> None:
+    """Follow the branch for any value here, and each other branch that fits by a call."""
+    for place, value in enumerate(values, 1):
+        if children := node.children:
+            if (constant := ir.constant(value)) is not None:
+                for key in (CONSTANT, *spellings(constant, value)):
+                    if key in children:
+                        _search(ir, children[key], values[place:], found)
+            elif (
+                node.has_ops
+                and (inner := ir.definition(value)) is not None
+                and (key := key_of(inner, ir.model)) in children
+            ):
+                _search(ir, children[key], (*raw.operands(inner), *values[place:]), found)
+        if node.any is None:
+            return
+        node = node.any
+    found += node.candidates
 
 
 def spellings(constant: Hashable, value: SSAValue) -> Sequence[Hashable]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Any, NamedTuple, Protocol
 
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue, TypeAttribute
@@ -46,16 +47,18 @@ class Refusal(NamedTuple):
 def match(ir: Program, rule: Rule, order: Sequence[Term], root: Operation) -> Match | Refusal:
     found = Match(rule, {}, {}, {})
     pending: list[SSAValue] = []
-    for progress, (key, pattern, pattern_op) in enumerate(order):
+    values, ops, types = found.values, found.ops, found.types
+    for progress, (key, pattern, pattern_op, is_typed, has_details) in enumerate(order):
         op, value = root, None
         if pattern is not None:
             value = ir.resolve(pending.pop())
+            if not (is_typed or rule.unify(pattern.type, raw.type_of(value), types)):
+                parts = value, value.type, pattern.type
+                return Refusal("{} has the type {}, which does not match {}", parts, progress)
+            earlier = values.setdefault(id(pattern), value)
+            if earlier is value and key is ANY:
+                continue
             constant = ir.constant(value)
-            if not rule.unify(pattern.type, raw.type_of(value), found.types):
-                return Refusal(
-                    "{} has the type {}, which does not match {}", (value, value.type, pattern.type), progress
-                )
-            earlier = found.values.setdefault(id(pattern), value)
             if earlier is not value and (constant is None or constant != ir.constant(earlier)):
                 return Refusal("{} and {} are different values", (earlier, value), progress)
             if pattern_op is None:
@@ -67,19 +70,21 @@ def match(ir: Program, rule: Rule, order: Sequence[Term], root: Operation) -> Ma
             op = None if constant is not None else ir.definition(value)
         assert pattern_op is not None
         is_same_result = getattr(value, "index", 0) == getattr(pattern, "index", 0)
-        if op is None or key_of(op, ir.model(op)) != key or not is_same_result:
+        if op is None or key_of(op, ir.model) != key or not is_same_result:
             return Refusal("{} does not come from {}", (value, describe(pattern_op)), progress)
-        if not _has_details_of(op, pattern_op):
+        if has_details and not _has_details_of(op, pattern_op):
             return Refusal("{} lacks the flags or the properties that the rule names", (op,), progress)
-        same_count = len(op.results) == len(pattern_op.results)
-        if not (
-            same_count
-            and all(rule.unify(a.type, b.type, found.types) for a, b in zip(pattern_op.results, op.results))
-        ):
-            return Refusal("{} does not have the rule's type", (op,), progress)
-        if found.ops.setdefault(id(pattern_op), op) is not op:
-            return Refusal("{} and {} are different ops", (found.ops[id(pattern_op)], op), progress)
-        found.values.update(zip(map(id, pattern_op.results), op.results))
+        if ops.setdefault(id(pattern_op), op) is not op:
+            return Refusal("{} and {} are different ops", (ops[id(pattern_op)], op), progress)
+        if pattern is None or len(op.results) + len(pattern_op.results) != 2:
+            for ours, theirs in zip_longest(pattern_op.results, op.results):
+                if (
+                    ours is None
+                    or theirs is None
+                    or not rule.unify(raw.type_of(ours), raw.type_of(theirs), types)
+                ):
+                    return Refusal("{} does not have the rule's type", (op,), progress)
+                values[id(ours)] = theirs
         pending += reversed((*raw.operands(op),))
     return found
 
@@ -99,18 +104,13 @@ def _has_details_of(op: Operation, pattern: Operation) -> bool:
         and isinstance(wanted, sem.Compute)
         and isinstance(model.operation, str)
     ):
-        return not (flags := _flags(pattern, wanted)) or flags <= model.flags(op)
+        return wanted.flags(pattern) <= model.flags(op)
 
     def details(each: Operation) -> object:
         both = (*each.properties.items(), *each.attributes.items())
         return {name: value for name, value in both if not isinstance(value, TypeAttribute)}
 
-    return isinstance(model, sem.Call) or details(op) == details(pattern)
-
-
-@lru_cache(maxsize=4096)
-def _flags(pattern: Operation, model: sem.Compute) -> frozenset[str]:
-    return model.flags(pattern)
+    return details(op) == details(pattern)
 
 
 class _LeftSide:

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property, partial, reduce
+from functools import cache, cached_property, partial, reduce
 from operator import or_
 from typing import Any, NamedTuple, cast
 
 from xdsl.ir import Operation, SSAValue
 
 from ... import semantics as sem
-from ...dataflow import Interval, Replacement, Rewrite, Summaries, View, analyze, rewrite
+from ...dataflow import Interval, Replacement, Rewrite, View, analyze, rewrite
 from ...dataflow.call_graph import CallGraph, function_name
 from ...dataflow.listing import Listing
 from ...dataflow.order import depth_first
+from ...semantics import raw
 from ...semantics.verifier import check_call
 from ..const_prop import fold, use_learnt_constants
-from ..effects import Effects, function_effects
+from ..effects import function_effects
 from ..ranges import Ranges
 from .building import bound_values, guard_holds, right_side
 from .index import RuleIndex
@@ -47,7 +48,7 @@ class Work:
 
     def __init__(self, function: Operation, shows_rewrites: bool = False):
         self.function, self.shows_rewrites = function, shows_rewrites
-        self.size = sum(1 for _ in function.walk())
+        self.size = len(raw.ops_under(function))
         self.ticks: Counter[str] = Counter()
         self.ticks_left = SPARE_TICKS + TICKS_PER_OP * self.size
         self.may_find_more = False
@@ -95,6 +96,7 @@ class Phase:
         self.symbols = {
             model.name(op): op for op, model in sem.functions_in(module) if op.parent_op() is module
         }
+        self.effects = cache(partial(function_effects, module))
         self.sources: dict[int, Operation | None] = {}
         self._reached: dict[Rule, set[int]] = {}
 
@@ -151,7 +153,7 @@ class Phase:
         has_calls = rule.left_callees or rule.right_callees
         if has_calls and (refusal := self._check_calls(ir.env.function, rule, body)) is not None:
             return refusal
-        absorbed = absorbed_ops(ir, found, op, lambda: self.effects)
+        absorbed = absorbed_ops(ir, found, op, self.effects)
         return absorbed if isinstance(absorbed, Refusal) else Ready(found, body, bound, absorbed)
 
     def _check_calls(self, function: Operation, rule: Rule, body: Body) -> Refusal | None:
@@ -171,10 +173,6 @@ class Phase:
             roots = [n for name in rule.right_callees if (n := self.calls.named(name)) is not None]
             self._reached[rule] = set(depth_first(self.calls.callees, roots).preorder if roots else ())
         return self._reached[rule]
-
-    @cached_property
-    def effects(self) -> Summaries[Effects]:
-        return function_effects(self.module)
 
     @cached_property
     def spared(self) -> set[int]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice, product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from xdsl.dialects.builtin import ArrayAttr, IndexType
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue, TypeAttribute
@@ -14,19 +14,28 @@ from ... import semantics as sem
 from ...dialects.rules import RuleOp, parts_of
 from ...semantics import CompileError, raw
 from ...semantics.constants import fit, float_width, int_width, to_attribute
-from ...semantics.evaluate import COMMUTATIVE
+from ...semantics.evaluate import COMMUTATIVE, DIVISIONS
 
 ANY, CONSTANT = "any value", "any constant"
+_UNIFORM = {"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", *DIVISIONS}
+"""The common operations whose operands have the type of their result."""
 MAX_ORDERS = 1024
 """A left side is indexed once for each order of the operands of its commutative ops."""
 
 
-def key_of(op: Operation, model: sem.Model | None) -> Hashable:
+_operations: dict[type[Operation], str] = {}
+"""The keys that depend on nothing but the class."""
+
+
+def key_of(op: Operation, model_of: Callable[[Operation], sem.Model | None] = sem.model_of) -> Hashable:
     """Equal for ops that may match, such as `arith.addi` and `llvm.add`. It fixes the operand count."""
+    if (operation := _operations.get(type(op))) is not None:
+        return operation
+    model = model_of(op)
     if isinstance(model, sem.Compare):
         return model.operation, model.predicate(op)
     if isinstance(model, sem.Compute) and isinstance(model.operation, str):
-        return model.operation
+        return _operations.setdefault(type(op), model.operation)
     if isinstance(model, sem.Read | sem.Write | sem.Declare):
         return None
     return type(op), len(raw.operands(op)), model.callee(op) if isinstance(model, sem.Call) else None
@@ -41,6 +50,10 @@ class Term(NamedTuple):
     """None at the root."""
     op: Operation | None = None
     """If it is an op to match."""
+    is_typed: bool = False
+    """Its type is that of its user's result, so it needs no check of its own."""
+    has_details: bool = False
+    """It is an op that must be checked for more than its key."""
 
 
 class Body:
@@ -102,22 +115,28 @@ class Rule(Body):
     def error(self, cause: str) -> CompileError:
         return CompileError(f"in the rule '{self.name}', {cause}", self.op)
 
-    def _orders(self, op: Operation, value: SSAValue | None) -> Iterator[tuple[Term, ...]]:
+    def _orders(
+        self, op: Operation, value: SSAValue | None, is_typed: bool = False
+    ) -> Iterator[tuple[Term, ...]]:
         """Each comes with the operands as the matched op has them."""
-        term, operands = Term(key_of(op, sem.model_of(op)), value, op), tuple(raw.operands(op))
-        name = term.key[1] if isinstance(sem.model_of(op), sem.Compare) else term.key  # pyright: ignore
-        swaps = name in COMMUTATIVE and operands[0] is not operands[1]
-        for order in (operands, operands[::-1]) if swaps else (operands,):
-            for parts in product(*(islice(self._terms(each), MAX_ORDERS + 1) for each in order)):
-                yield term, *(each for part in parts for each in part)
+        key, model, operands = key_of(op), sem.model_of(op), tuple(raw.operands(op))
+        is_built_in = isinstance(model, sem.Compute) and isinstance(model.operation, str)
+        has_details = (
+            bool(cast(sem.Compute, model).flags(op)) if is_built_in else not isinstance(model, sem.Call)
+        )
+        swaps = (model.predicate(op) if isinstance(model, sem.Compare) else key) in COMMUTATIVE
+        for order in (operands, operands[::-1]) if swaps and operands[0] is not operands[1] else (operands,):
+            terms = (self._terms(each, key in _UNIFORM) for each in order)
+            for parts in product(*(islice(each, MAX_ORDERS + 1) for each in terms)):
+                yield Term(key, value, op, is_typed, has_details), *(each for part in parts for each in part)
 
-    def _terms(self, value: SSAValue) -> Iterator[tuple[Term, ...]]:
+    def _terms(self, value: SSAValue, is_typed: bool) -> Iterator[tuple[Term, ...]]:
         if not isinstance(value, OpResult):
-            yield (Term(CONSTANT if value in self.constants else ANY, value),)
+            yield (Term(CONSTANT if value in self.constants else ANY, value, None, is_typed),)
         elif (constant := sem.literal(value)) is not None:
-            yield (Term(constant, value),)
+            yield (Term(constant, value, None, is_typed),)
         else:
-            yield from self._orders(value.op, value)
+            yield from self._orders(value.op, value, is_typed)
 
     @cached_property
     def type_variables(self) -> list[Attribute]:
@@ -204,10 +223,10 @@ def _retype(op: Operation, types: Mapping[Attribute, Attribute]) -> bool:
         of = op.results[0].type
         op.properties[model.property] = to_attribute(fit(constant, of) or 0, of)
         return -1 << int_width(of) - 1 <= constant < 1 << int_width(of)
-    if (cast := _cast_of(op)) and not any(isinstance(v.type, IndexType) for v in (*op.operands, *op.results)):
+    if (kind := _cast_of(op)) and not any(isinstance(v.type, IndexType) for v in (*op.operands, *op.results)):
         source, target = (int_width(v.type) or float_width(v.type) for v in (*op.operands, *op.results))
         return (
-            source == target if cast == "bitcast" else source > target if cast == "trunc" else source < target
+            source == target if kind == "bitcast" else source > target if kind == "trunc" else source < target
         )
     return True
 

@@ -4,9 +4,10 @@ import os
 import re
 import subprocess
 
-from helpers import ROOT, TOOLS, call
+from helpers import ROOT, TOOLS, call, op_names, optimize, parse
 
 from xdsl_hoopl.frontends.proc import parse_proc
+from xdsl_hoopl.passes.rules.driver import Rules
 
 
 def first_listing(page):
@@ -23,6 +24,15 @@ def test_the_first_analysis():
     names = {}
     exec(first_listing("writing-analyses.md"), names)
     assert names["facts"].entry is False
+
+
+def test_the_rule_and_its_python_twin():
+    program = """func.func @f(%x: i8, %y: i8) -> i8 {
+      %a = arith.andi %y, %x : i8  %b = arith.ori %a, %x : i8  func.return %b : i8 }"""
+    assert op_names(optimize(parse(program + first_listing("rules.md")), Rules)) == ["func.return"]
+    names = {"context": None, "module": parse(program)}
+    exec(re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs" / "rules.md").read_text())[1], names)
+    assert op_names(names["module"]) == ["func.return"]
 
 
 def test_the_first_procedure():
