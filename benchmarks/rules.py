@@ -121,11 +121,23 @@ def pdl(patterns, path):
     return total(r"^Pass \S+ took (\S+)", done.stdout, 1)
 
 
+def check(path):
+    """Both outputs give the input's result, and ours has no more ops than theirs."""
+    versions = [path, path.with_name("ours.mlir"), path.with_name("theirs.mlir")]
+    run = ["--run", "--args", "3,7", "--jit-opt", "0"]
+    before, after, theirs = (each.read_text().count("arith.") for each in versions)
+    if (
+        len({execute(TOOLS / "opt-tool", each, *run).stdout for each in versions}) != 1
+        or not after <= theirs < before
+    ):
+        raise SystemExit(f"the outputs for {path.name} do not agree")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--ops", type=int, default=50_000)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--ops", type=int, default=30_000)
     options = parser.parse_args()
     rng = random.Random(options.seed)
     with tempfile.TemporaryDirectory() as folder:
@@ -137,23 +149,28 @@ def main():
         def table(render, rules):
             return "\n".join(render(number, *rule) for number, rule in enumerate(rules))
 
-        path = write("program.mlir", program(rng, options.ops))
-        few = write("few.mlir", table(as_rule, IDENTITIES))
-        many = write("many.mlir", table(as_rule, IDENTITIES + misses(rng, 500)))
-        patterns = write("patterns.mlir", table(as_pattern, IDENTITIES))
-        jobs = [partial(ours, few), partial(ours, many), partial(pdl, patterns)]
-        plain, crowded, theirs = in_turns([(job, path) for job in jobs], options.repeats)
-        outputs = [path, path.with_name("ours.mlir"), path.with_name("theirs.mlir")]
-        run = ["--run", "--args", "3,7", "--jit-opt", "0"]
-        if len({execute(TOOLS / "opt-tool", each, *run).stdout for each in outputs}) != 1:
-            raise SystemExit("the results differ")
-        counts = [each.read_text().count("arith.") for each in outputs]
-    print("| rules | seconds | against the first | ops left |\n|---|---|---|---|")
-    print(f"| hoopl-rules, 12 | {plain:.3f} | 1 | {counts[1]} of {counts[0]} |")
+        crowd = IDENTITIES + misses(rng, 500)
+        large = write("large.mlir", program(rng, options.ops))
+        few, many = (write(f"rules{len(each)}.mlir", table(as_rule, each)) for each in (IDENTITIES, crowd))
+        few_pdl, many_pdl = (
+            write(f"pdl{len(each)}.mlir", table(as_pattern, each)) for each in (IDENTITIES, crowd)
+        )
+        jobs = [(partial(ours, few), large), (partial(ours, many), large), (partial(pdl, few_pdl), large)]
+        plain, crowded, theirs = in_turns(jobs, options.repeats)
+        check(large)
+        # apply-pdl tries every pattern at every op, and would take minutes on the large program.
+        small = write("small.mlir", program(rng, options.ops // 10))
+        small_ours, small_theirs = in_turns(
+            [(partial(ours, many), small), (partial(pdl, many_pdl), small)], 1
+        )
+        check(small)
+    print("| rules | ops | hoopl-rules (s) | apply-pdl (s) | times as fast |\n|---|---|---|---|---|")
+    print(f"| 12 | {options.ops:,} | {plain:.3f} | {theirs:.2f} | {theirs / plain:.1f} |")
+    print(f"| 512 | {options.ops:,} | {crowded:.3f} | | |")
     print(
-        f"| hoopl-rules, 12 and 500 that do not match | {crowded:.3f} | {crowded / plain:.2f} | {counts[1]} |"
+        f"| 512 | {options.ops // 10:,} | {small_ours:.3f} | {small_theirs:.2f} | {small_theirs / small_ours:.0f} |"
     )
-    print(f"| apply-pdl, 12 | {theirs:.3f} | {theirs / plain:.1f} | {counts[2]} |")
+    print(f"\nThe 500 rules that do not match slow the pass by {crowded / plain - 1:.0%}.")
 
 
 if __name__ == "__main__":

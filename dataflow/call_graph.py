@@ -14,17 +14,17 @@ class CallGraph:
         self.module, self.functions = module, defined_functions(module)
         self.numbers = {id(function): number for number, function in enumerate(self.functions)}
         self._by_name = {(id(each.parent), function_name(each)): n for n, each in enumerate(self.functions)}
-        self.callees: list[list[int]] = []
-        for function in self.functions:
-            callees = (
-                self.callee(op) for op in raw.ops_under(function) if isinstance(MODELS[type(op)], Call)
-            )
-            self.callees.append([number for number in dict.fromkeys(callees) if number is not None])
+        self.callees = [self.callees_of(function) for function in self.functions]
         everything = range(len(self.functions))
         head = depth_first(self.callees, everything).loop_head
         self.recursive = loop_heads(self.callees, head) | {n for n, outer in enumerate(head) if outer >= 0}
         self.bottom_up = loop_order(self.callees, everything, backward=True)
         """Callees before their callers, with those that call one another together."""
+
+    def callees_of(self, function: Operation) -> list[int]:
+        """As its body now is."""
+        callees = (self.callee(op) for op in raw.ops_under(function) if isinstance(MODELS[type(op)], Call))
+        return [number for number in dict.fromkeys(callees) if number is not None]
 
     def callee(self, op: Operation) -> int | None:
         """The function that `op` calls, if it is a direct call of one with a body."""

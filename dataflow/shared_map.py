@@ -47,11 +47,7 @@ class SharedMap(Generic[K, V]):
 
     def common(self, other: SharedMap[K, V]) -> SharedMap[K, V]:
         """The entries that both maps have, with equal values."""
-        if other is self:
-            return self
-        theirs = other._root if other._numbering is self._numbering else self._root_of(other.items())
-        root = _common(self._root, theirs)
-        return self if root is self._root else self._with(root)
+        return self if other is self else self.merge(other, _neither, keeps=False)
 
     def merge(
         self, other: SharedMap[K, V], combine: Callable[[V, V], V | None], keeps: bool
@@ -128,22 +124,8 @@ def _set(node: _Node, number: int, value: Any) -> _Node:
     return own, children
 
 
-def _common(node: _Node, other: _Node) -> _Node:
-    """`node` itself if nothing is lost."""
-    own, children = node
-    their_own, their_children = other
-    if own is not their_own and not own.items() <= their_own.items():
-        own = {number: value for number, value in own.items() if their_own.get(number) == value}
-    if children is not their_children:
-        for digit, child in node[1].items():
-            theirs = their_children.get(digit, _EMPTY)
-            if child is not theirs and (kept := _common(child, theirs)) is not child:
-                children = children.copy() if children is node[1] else children
-                if kept[0] or kept[1]:
-                    children[digit] = kept
-                else:
-                    del children[digit]
-    return node if own is node[0] and children is node[1] else (own, children)
+def _neither(ours: object, theirs: object) -> None:
+    return None
 
 
 def _merge(node: _Node, other: _Node, combine: Callable[[Any, Any], Any], keeps: bool) -> _Node:
@@ -152,7 +134,9 @@ def _merge(node: _Node, other: _Node, combine: Callable[[Any, Any], Any], keeps:
         return node
     own, children = node
     their_own, their_children = other
-    if own is not their_own and own != their_own:
+    if own is not their_own and not (
+        own.items() >= their_own.items() if keeps else own.items() <= their_own.items()
+    ):
         merged = their_own.copy() if keeps else {}
         for number, value in own.items():
             theirs = their_own.get(number)

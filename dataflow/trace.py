@@ -111,6 +111,7 @@ class Tracer(Observer):
         return result
 
     def rewrite(self, run: RewriteFunction[Any], ir: View, node: Node, fact: Any) -> Any:
+        self.solver.ir.explanation = getattr(run, "__name__", "")
         if (replacement := run(ir, node, fact)) is None:
             return None
         block, text = self.solver.ir.block, self.listing.replacement(replacement)
@@ -118,7 +119,7 @@ class Tracer(Observer):
             del self.doubted[block][id(node)]
         self.withdraw(block, id(node))
         given = self.show_with(node.operands if isinstance(node, Operation) else results_of(node), fact)
-        guess = Step("guess", self.listing.line(node), text, block, node, getattr(run, "__name__", ""), given)
+        guess = Step("guess", self.listing.line(node), text, block, node, self.solver.ir.explanation, given)
         self.guesses[block][id(node)] = guess
         self.tell(guess)
         return replacement

@@ -51,6 +51,7 @@ class View:
         """The client's own. Nothing in it is ever taken back."""
         # The solver's own.
         self.journal = Journal(state)
+        self.explanation = ""
         self.block = cast(BlockState, None)
         self.cells: dict[int, bool] = {}
         self.may_delete_used = False
@@ -87,6 +88,10 @@ class View:
         if severity not in get_args(Severity):
             raise ValueError(f"a severity is one of {get_args(Severity)}, not {severity!r}")
         self.journal.add(self.block, Diagnostic(self.original(op), message, severity))
+
+    def explain(self, name: str) -> None:
+        """Have traces show this in place of the rewrite's name, for what it is about to return."""
+        self.explanation = name
 
     @property
     def depth(self) -> int:

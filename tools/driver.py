@@ -41,6 +41,8 @@ class Driver:
         for name, dialect in known.dialects.items():
             self.context.register_dialect(name, dialect)
         self.passes = [instantiate("pass", known.passes, spec) for spec in parse_specs(options.passes)]
+        if options.check_rule and not any(each.name == "hoopl-rules" for each in self.passes):
+            raise CompileError("--check-rule needs hoopl-rules in the pipeline")
         extension = Path(self.name).suffix.removeprefix(".").lower() or "mlir"
         if options.frontend is None and extension not in known.frontends:
             raise CompileError(f"no front end reads '.{extension}' files: choose one with -f")

@@ -87,7 +87,7 @@ class _Driver:
         for function in phase.calls.bottom_up:
             if phase.calls.functions[function].parent_op() is self.module:
                 self.simplify(phase, phase.calls.functions[function])
-                phase.sources.pop(function, None)
+                phase.note_change(phase.calls.functions[function])
         return phase
 
     def simplify(self, phase: Phase, function: Operation) -> None:

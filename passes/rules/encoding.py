@@ -68,6 +68,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "ult": z3.ULT, "ule": z3.ULE, "ugt": z3.UGT, "uge": z3.UGE,
 }  # fmt: skip
 _CASTS = {"sext": z3.SignExt, "zext": z3.ZeroExt, "trunc": z3.ZeroExt, "index_cast": z3.SignExt}
+_CASTS["bitcast"] = z3.ZeroExt  # Between integers, it changes nothing.
 _EXTENDED = {
     "uadd_extended": (z3.ZeroExt, operator.add),
     "umul_extended": (z3.ZeroExt, operator.mul),

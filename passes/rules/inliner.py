@@ -2,22 +2,25 @@
 
 from collections.abc import Collection
 from itertools import islice
+from math import prod
 from typing import Any, NamedTuple, cast
 
-from xdsl.dialects.builtin import StringAttr, UnitAttr
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.dialects.builtin import ArrayAttr, IntAttr, StringAttr, UnitAttr
+from xdsl.ir import Attribute, Block, Operation, SSAValue, TypeAttribute
 from xdsl.utils.exceptions import VerifyException
 
 from ... import semantics as sem
 from ...dataflow import BasicBlock, Graph, View, fresh_label, goto
 from ...dataflow.call_graph import CallGraph, function_name
 from ...dataflow.order import depth_first, loop_heads
-from ...dialects.rules import Activation
+from ...dialects.rules import Activation, parts_of
 from ...semantics import CompileError, raw
 from ...semantics.variables import is_variable
 
 SMALL = 30
 """A function with no mark is inlined if it has at most this many ops, not counting labels and variables."""
+MAX_STACK = 8192
+"""Inlining does not grow the cells of a function, variables aside, past this many scalars."""
 _OWN_BODY = ("external", "internal", "private")
 """Under any other linkage, the linker may put another body in its place."""
 
@@ -95,6 +98,23 @@ def _can_inline(function: Operation) -> bool:
         elif op_model is None and op.parent_op() is function and op.next_op is None:
             return False
     return True
+
+
+def stack_of(function: Operation) -> int:
+    """How many scalars its cells of a fixed size hold, variables aside."""
+    slots = (op for op in raw.ops_under(function) if isinstance(sem.model_of(op), sem.Slot))
+    total = 0
+    for op in (op for op in slots if not is_variable(op.results[0])):
+        counts = [count for size in op.operands if isinstance(count := sem.literal(size), int)]
+        total += prod(counts) * _scalars(op.properties.get("elem_type", op.results[0].type))
+    return total
+
+
+def _scalars(of: Attribute) -> int:
+    """An array type has its lengths and its element among its parts, and a struct its fields."""
+    parts = [part for each in parts_of(of) for part in (each.data if isinstance(each, ArrayAttr) else [each])]
+    inner = sum(_scalars(part) for part in parts if isinstance(part, TypeAttribute))
+    return inner * prod(max(1, part.data) for part in parts if isinstance(part, IntAttr)) if inner else 1
 
 
 def pasted(ir: View, call: Operation, function: Operation) -> Graph[Any, Any]:

@@ -72,10 +72,9 @@ def match(ir: Program, rule: Rule, order: Sequence[Term], root: Operation) -> Ma
         is_same_result = getattr(value, "index", 0) == getattr(pattern, "index", 0)
         if op is None or key_of(op, ir.model) != key or not is_same_result:
             return Refusal("{} does not come from {}", (value, describe(pattern_op)), progress)
-        if has_details and not _has_details_of(op, pattern_op):
-            return Refusal("{} lacks the flags or the properties that the rule names", (op,), progress)
-        if ops.setdefault(id(pattern_op), op) is not op:
-            return Refusal("{} and {} are different ops", (ops[id(pattern_op)], op), progress)
+        if has_details and not _has_details_of(op, pattern_op, pattern_op in rule.reused):
+            return Refusal("{} does not have the flags or the properties of the rule", (op,), progress)
+        ops[id(pattern_op)] = op
         if pattern is None or len(op.results) + len(pattern_op.results) != 2:
             for ours, theirs in zip_longest(pattern_op.results, op.results):
                 if (
@@ -96,15 +95,16 @@ def describe(op: Operation) -> str:
     return f"'{op.name} {model.predicate(op)}'" if isinstance(model, sem.Compare) else f"'{op.name}'"
 
 
-def _has_details_of(op: Operation, pattern: Operation) -> bool:
-    """More flags than the rule names only make the op poison more often, so they do no harm."""
+def _has_details_of(op: Operation, pattern: Operation, is_reused: bool) -> bool:
+    """More flags than the rule names make more poison, which does no harm unless the right side uses it."""
     model, wanted = sem.model_of(op), sem.model_of(pattern)
     if (
         isinstance(model, sem.Compute)
         and isinstance(wanted, sem.Compute)
         and isinstance(model.operation, str)
     ):
-        return wanted.flags(pattern) <= model.flags(op)
+        ours, theirs = wanted.flags(pattern), model.flags(op)
+        return ours == theirs if is_reused else ours <= theirs
 
     def details(each: Operation) -> object:
         both = (*each.properties.items(), *each.attributes.items())

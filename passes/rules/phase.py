@@ -22,7 +22,7 @@ from ..effects import function_effects
 from ..ranges import Ranges
 from .building import bound_values, guard_holds, right_side
 from .index import RuleIndex
-from .inliner import Inliner, pasted
+from .inliner import MAX_STACK, Inliner, pasted, stack_of
 from .matching import Match, Refusal, beats, match
 from .rule import Body, Rule, Term
 from .safety import absorbed_ops
@@ -52,6 +52,11 @@ class Work:
         self.ticks: Counter[str] = Counter()
         self.ticks_left = SPARE_TICKS + TICKS_PER_OP * self.size
         self.may_find_more = False
+
+    @cached_property
+    def cells(self) -> dict[Operation, int]:
+        """The stack that the function has, and that each call which has been inlined brings."""
+        return {self.function: stack_of(self.function)}
 
     @cached_property
     def listing(self) -> Listing:
@@ -98,6 +103,7 @@ class Phase:
         }
         self.effects = cache(partial(function_effects, module))
         self.sources: dict[int, Operation | None] = {}
+        self._adds_calls = any(rule.right_callees for rule in rules)
         self._reached: dict[Rule, set[int]] = {}
 
     @cached_property
@@ -127,6 +133,7 @@ class Phase:
                     work.may_find_more = True
         if best is None or not self._may_fire(ir, best.found.rule.name):
             return None
+        ir.explain(f"the rule '{best.found.rule.name}'")
         replacement, text = right_side(ir, *best[1:]), ""
         if work.shows_rewrites:
             ops = [best.found.ops[id(each)] for each in best.found.rule.left if id(each) in best.found.ops]
@@ -167,6 +174,15 @@ class Phase:
             return Refusal("the right side calls this function, which would then call itself")
         return None
 
+    def note_change(self, function: Operation) -> None:
+        number = self.calls.numbers[id(function)]
+        self.sources.pop(number, None)
+        if self._adds_calls:
+            callees = self.calls.callees_of(function)
+            if not set(callees) <= set(self.calls.callees[number]):
+                self._reached.clear()
+            self.calls.callees[number] = callees
+
     def reached_from_right(self, rule: Rule) -> set[int]:
         """The functions that implement a right side. They may well be written as its left side."""
         if rule not in self._reached:
@@ -196,11 +212,23 @@ class Phase:
         if (
             source is None
             or type(source) is not type(ir.env.function)
-            or not self._may_fire(ir, f"inlining @{name}")
+            or not self._has_stack(ir.env, call, source)
         ):
             return None
+        if not self._may_fire(ir, f"inlining @{name}"):
+            return None
+        ir.explain(f"inlining @{name}")
         _record(ir, Firing(f"inlining @{name}", ir.original(call), is_rule=False, is_final=False))
         return pasted(ir, call, source)
+
+    def _has_stack(self, work: Work, call: Operation, source: Operation) -> bool:
+        """An inlined cell lasts as long as the caller does, and so through all its recursion."""
+        if (needed := stack_of(source)) and call not in work.cells:
+            is_recursive = self.calls.numbers[id(work.function)] in self.calls.recursive
+            if is_recursive or sum(work.cells.values()) + needed > MAX_STACK:
+                return False
+            work.cells[call] = needed
+        return True
 
     def _may_fire(self, ir: View, name: str) -> bool:
         if ir.depth >= MAX_DEPTH:

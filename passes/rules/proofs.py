@@ -77,7 +77,7 @@ def prove(
             return verdict._replace(obstacle=str(obstacle))
         if isinstance(answer, Counterexample):
             return verdict._replace(counterexample=answer)
-        name = "/".join(map(str, types.values())) or "its types"
+        name = "/".join(map(str, types.values())) or "the types written"
         (verdict.proved if answer else verdict.timed_out).append(name)
     return (
         verdict

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice, product
-from typing import Any, NamedTuple, cast
+from itertools import islice
+from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, IndexType
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue, TypeAttribute
@@ -79,9 +79,14 @@ class Body:
 
     @cached_property
     def reused(self) -> set[Operation]:
-        """The ops of the left side whose results the right side uses."""
+        """The ops of the left side that the right side uses, directly or not."""
         used = {*self.results, *(value for op in self.to_build for value in raw.all_operands(op))}
-        return {op for op in self.left if not used.isdisjoint(op.results)}
+        reused: set[Operation] = set()
+        for op in reversed(self.left):
+            if not used.isdisjoint(op.results):
+                reused.add(op)
+                used.update(op.operands)
+        return reused
 
     @cached_property
     def work(self) -> int:
@@ -107,7 +112,7 @@ class Rule(Body):
         for each in self.left:
             if isinstance(sem.model_of(each), sem.Slot | sem.Label | sem.Terminator):
                 raise self.error(f"a left side cannot match '{each.name}'")
-        self.orders = list(islice(self._orders(self.root, None), MAX_ORDERS + 1))
+        self.orders = list(islice(self._orders(), MAX_ORDERS + 1))
         """The left side in preorder, in each order that it may have."""
         if len(self.orders) > MAX_ORDERS:
             raise self.error(f"the left side has over {MAX_ORDERS} orders of its commutative operands")
@@ -115,28 +120,38 @@ class Rule(Body):
     def error(self, cause: str) -> CompileError:
         return CompileError(f"in the rule '{self.name}', {cause}", self.op)
 
-    def _orders(
-        self, op: Operation, value: SSAValue | None, is_typed: bool = False
-    ) -> Iterator[tuple[Term, ...]]:
-        """Each comes with the operands as the matched op has them."""
-        key, model, operands = key_of(op), sem.model_of(op), tuple(raw.operands(op))
-        is_built_in = isinstance(model, sem.Compute) and isinstance(model.operation, str)
-        has_details = (
-            bool(cast(sem.Compute, model).flags(op)) if is_built_in else not isinstance(model, sem.Call)
-        )
-        swaps = (model.predicate(op) if isinstance(model, sem.Compare) else key) in COMMUTATIVE
-        for order in (operands, operands[::-1]) if swaps and operands[0] is not operands[1] else (operands,):
-            terms = (self._terms(each, key in _UNIFORM) for each in order)
-            for parts in product(*(islice(each, MAX_ORDERS + 1) for each in terms)):
-                yield Term(key, value, op, is_typed, has_details), *(each for part in parts for each in part)
+    def _orders(self) -> Iterator[tuple[Term, ...]]:
+        """An op that is met again is like a variable that is already bound."""
+        starts: list[tuple[tuple[Term, ...], tuple[tuple[SSAValue | None, bool], ...]]] = [
+            ((), ((None, False),))
+        ]
+        while starts:
+            terms, pending = starts.pop()
+            if not pending:
+                yield terms
+                continue
+            (value, is_typed), rest = pending[0], pending[1:]
+            op = self.root if value is None else value.op if isinstance(value, OpResult) else None
+            if value is not None and (constant := sem.literal(value)) is not None:
+                starts.append(((*terms, Term(constant, value, None, is_typed)), rest))
+            elif op is None or any(term.op is op for term in terms):
+                starts.append(
+                    (
+                        (*terms, Term(CONSTANT if value in self.constants else ANY, value, None, is_typed)),
+                        rest,
+                    )
+                )
+            else:
+                term = Term(key_of(op), value, op, is_typed, self._has_details(op))
+                operands = tuple((each, term.key in _UNIFORM) for each in op.operands)
+                for order in (operands[::-1], operands) if _commutes(op) else (operands,):
+                    starts.append(((*terms, term), (*order, *rest)))
 
-    def _terms(self, value: SSAValue, is_typed: bool) -> Iterator[tuple[Term, ...]]:
-        if not isinstance(value, OpResult):
-            yield (Term(CONSTANT if value in self.constants else ANY, value, None, is_typed),)
-        elif (constant := sem.literal(value)) is not None:
-            yield (Term(constant, value, None, is_typed),)
-        else:
-            yield from self._orders(value.op, value, is_typed)
+    def _has_details(self, op: Operation) -> bool:
+        model = sem.model_of(op)
+        if isinstance(model, sem.Compute) and isinstance(model.operation, str):
+            return bool(model.flags(op)) or op in self.reused
+        return not isinstance(model, sem.Call)
 
     @cached_property
     def type_variables(self) -> list[Attribute]:
@@ -189,6 +204,12 @@ def rules_in(module: Operation) -> list[RuleOp]:
 
 def is_literal(op: Operation) -> bool:
     return len(op.results) == 1 and sem.literal(op.results[0]) is not None
+
+
+def _commutes(op: Operation) -> bool:
+    model = sem.model_of(op)
+    name = model.predicate(op) if isinstance(model, sem.Compare) else key_of(op)
+    return name in COMMUTATIVE and op.operands[0] is not op.operands[1]
 
 
 def _callees(ops: Sequence[Operation]) -> list[str]:

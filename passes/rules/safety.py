@@ -4,6 +4,7 @@ The author of a rule vouches for the ops that its left side names, as one group 
 """
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
 
 from xdsl.ir import Operation
 
@@ -20,6 +21,10 @@ def absorbed_ops(
     """The inner ops that must go with the root. Pure arithmetic is left for the removal of dead code."""
     rule = found.rule
     inner = [(op, found.ops[id(op)]) for op in reversed(rule.left[:-1]) if id(op) in found.ops]
+    if (
+        refusal := _check_order([op for _, op in reversed(inner) if not _is_cheap(op)], root, summaries)
+    ) is not None:
+        return refusal
     heavy = [op for pattern, op in inner if not _is_cheap(op) and pattern not in rule.reused]
     if not inner or (not heavy and rule.work <= 1):
         return []
@@ -34,12 +39,29 @@ def absorbed_ops(
     if staying and rule.work > len(dying):
         return _shared(staying[0], root)
     for op in (op for op in heavy if op in dying):
-        if moved := own_effects(op, summaries()):
-            harmful = Effects.WRITES if moved is Effects.READS else Effects.ANY
+        if harmful := _conflicts(own_effects(op, summaries())):
             for other in _between(op, root):
                 if other not in dying and _effects(ir, other, summaries()) & harmful:
                     return Refusal("the effects of {} would cross those of {}", (op, other), may_pass=True)
     return dying[1:] if any(op in dying for op in heavy) else []
+
+
+def _check_order(
+    ops: list[Operation], root: Operation, summaries: Callable[[], Summaries[Effects]]
+) -> Refusal | None:
+    """The right side has the effects of the left as the rule writes it: each once, and in that order."""
+    for first, second in combinations(ops, 2):
+        if first is second:
+            return Refusal("{} matches two ops of the rule, so it would be repeated", (first,))
+        effects = [own_effects(op, summaries()) for op in (first, second)]
+        if effects[1] & _conflicts(effects[0]) and second not in _between(first, root):
+            return Refusal("the rule has the effects of {} before those of {}", (first, second))
+    return None
+
+
+def _conflicts(effects: Effects) -> Effects:
+    """The effects that these may not cross."""
+    return Effects.WRITES if effects is Effects.READS else Effects.ANY if effects else Effects.NONE
 
 
 def _shared(op: Operation, root: Operation) -> Refusal:

@@ -10,6 +10,7 @@ from xdsl_hoopl.backends.jit import Program
 from xdsl_hoopl.backends.proc import proc_text
 from xdsl_hoopl.backends.process import run_in_child
 from xdsl_hoopl.frontends.proc import parse_proc
+from xdsl_hoopl.passes.rules.driver import Rules
 
 
 def blocks_of(text):
@@ -28,8 +29,9 @@ def test_hoopl(path):
 @pytest.mark.parametrize("path", shared_programs("bril", "*.mlir"))
 def test_bril(path, capfd):
     module = parse(path.read_text())
-    for version in (module, optimize(module.clone())):
-        for level in (0, 3):
+    inlined = optimize(module.clone(), lambda: Rules(inline=True))
+    for version, levels in ((module, [0, 3]), (optimize(module.clone()), [0, 3]), (inlined, [0])):
+        for level in levels:
             program = Program(version, ["main"], level)
             assert run_in_child(lambda program=program: program.call("main")[0]) == 0
             assert capfd.readouterr().out == path.with_suffix(".out").read_text()

@@ -5,13 +5,15 @@ import random
 import pytest
 from helpers import call, op_names, optimize, parse
 from random_programs import RandomFunction, StructuredFunction, random_mlir
-from rule_helpers import add, and_, compare, integer_rule, mul, or_, shl, smin, sub
+from rule_helpers import add, and_, compare, integer_rule, mul, or_, shl, side_function, smin, sub
 from xdsl.dialects import arith
+from xdsl.dialects.builtin import ModuleOp
 
 from xdsl_hoopl.backends.jit import Program
 from xdsl_hoopl.dataflow import limited_fuel, reporting_to
 from xdsl_hoopl.passes.rules import using_rules
 from xdsl_hoopl.passes.rules.driver import Inline, Rules
+from xdsl_hoopl.passes.rules.rule import Rule
 from xdsl_hoopl.semantics import CompileError
 
 NSW = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
@@ -181,6 +183,67 @@ def test_a_long_chain_of_calls_is_no_loop():
     calls = "".join(f"%v{n + 1} = func.call @g(%v{n}) : (i32) -> i32\n" for n in range(60))
     _, fired = fire(f"{rule} func.func @f(%v0: i32) -> i32 {{ {calls} func.return %v60 : i32 }}")
     assert len(fired) == 59
+
+
+def test_an_inner_value_with_more_flags_is_not_reused():
+    rule = """hoopl.rule "wraps" forall (%x: i8, %y: i8) {
+      %s = arith.addi %x, %y : i8  %n = arith.xori %s, %x : i8  %r = arith.minsi %n, %n : i8
+      hoopl.left %r : i8  hoopl.right %n : i8 }"""
+    body = "%s = arith.addi %x, %y {} : T  %n = arith.xori %s, %x : T  %r = arith.minsi %n, %n : T"
+    fired = [names(rule + function(body.format(flags), "i8")) for flags in ("", "overflow<nsw>")]
+    assert fired == [["wraps"], []]
+
+
+@pytest.mark.parametrize(
+    ("calls", "operands", "fired"), [("pq", "%p, %q", ["both"]), ("qp", "%p, %q", []), ("p", "%p, %p", [])]
+)
+def test_effects_match_once_each_and_in_order(calls, operands, fired):
+    lines = {"p": "%p = func.call @put(%x) : (T) -> T ", "q": "%q = func.call @put(%y) : (T) -> T "}
+    rule = f"""hoopl.rule "both" forall (%x: T, %y: T) {{
+      {lines["p"]} {lines["q"]} %r = arith.subi %p, %q : T  hoopl.left %r : T
+      %two = func.call @two(%x, %y) : (T, T) -> T  hoopl.right %two : T }}
+    func.func private @put(T) -> T  func.func private @two(T, T) -> T """.replace("T", "i32")
+    assert names(rule + function("".join(map(lines.get, calls)) + f"%r = arith.subi {operands} : T")) == fired
+
+
+def test_two_rules_do_not_make_two_functions_call_each_other():
+    sides = {"f": "%r = arith.addi %x, %x : i32", "g": "%r = arith.minsi %x, %x : i32"}
+    text = "".join(
+        f"""func.func @{name}(%x: i32) -> i32 {{ {sides[name]}  func.return %r : i32 }}
+        hoopl.rule "to-{other}" forall (%x: i32) {{ {sides[name]}  hoopl.left %r : i32
+          %c = func.call @{other}(%x) : (i32) -> i32  hoopl.right %c : i32 }}"""
+        for name, other in ("fg", "gf")
+    )
+    assert names(text) == ["to-g"]
+
+
+def test_a_left_side_may_share_its_values():
+    def mix(x):
+        for _ in range(8):
+            x = or_(x, shl(x, 3))
+        for _ in range(30):
+            x = mul(x, x)
+        return x
+
+    rule = integer_rule(mix, lambda x: x)
+    body = Rule(rule)
+    module = ModuleOp([side_function("f", body, body.left, body.root.results)])
+    assert (len(body.orders), names(str(module), rule)) == (256, ["test"])
+
+
+@pytest.mark.parametrize(
+    ("cell", "recursion", "left"),
+    [
+        ("memref.alloca() : memref<10x100xi64>", "", 2),
+        ("memref.alloca() : memref<2xi64>", "%again = func.call @f(%x, %y) : (T, T) -> T", 10),
+        ("llvm.alloca %two x !llvm.array<1000 x !llvm.struct<(i8, i64)>> : (i64) -> !llvm.ptr", "", 8),
+    ],
+)
+def test_inlining_bounds_the_stack(cell, recursion, left):
+    callee = f"""func.func @g() {{ %two = arith.constant 2 : i64  %m = {cell}
+      "test.op"(%m) : ({cell.rpartition(" -> " if "llvm" in cell else " : ")[2]}) -> ()  func.return }}"""
+    caller = function("func.call @g() : () -> () " * 10 + f"{recursion} %r = arith.addi %x, %y : T")
+    assert str(optimize(parse(caller + callee), Inline)).count("call @g") == left
 
 
 BIG = "".join(f"%v{n + 1} = arith.muli %v{n}, %v0 : i32\n" for n in range(40))

@@ -214,3 +214,10 @@ hoopl.rule "trunci-of-shrsi" forall <i8, i32> (%x: i32, const %c: i32) {
   %result = arith.trunci %plain : i32 to i8
   hoopl.right %result : i8
 }
+
+// A cast to the same type
+hoopl.rule "bitcast-to-itself" forall <i32> (%x: i32) {
+  %cast = arith.bitcast %x : i32 to i32
+  hoopl.left %cast : i32
+  hoopl.right %x : i32
+}

@@ -281,3 +281,17 @@ hoopl.rule "maxsi-greatest" forall <i32> (%x: i32, const %c: i32) {
   hoopl.guard %test
   hoopl.right %c : i32
 }
+
+// A test of a boolean for truth is that boolean
+hoopl.rule "eq-true" forall (%p: i1) {
+  %true = arith.constant true
+  %test = arith.cmpi eq, %p, %true : i1
+  hoopl.left %test : i1
+  hoopl.right %p : i1
+}
+hoopl.rule "ne-false" forall (%p: i1) {
+  %false = arith.constant false
+  %test = arith.cmpi ne, %p, %false : i1
+  hoopl.left %test : i1
+  hoopl.right %p : i1
+}
