@@ -167,9 +167,8 @@ def main():
     print("| rules | ops | hoopl-rules (s) | apply-pdl (s) | times as fast |\n|---|---|---|---|---|")
     print(f"| 12 | {options.ops:,} | {plain:.3f} | {theirs:.2f} | {theirs / plain:.1f} |")
     print(f"| 512 | {options.ops:,} | {crowded:.3f} | | |")
-    print(
-        f"| 512 | {options.ops // 10:,} | {small_ours:.3f} | {small_theirs:.2f} | {small_theirs / small_ours:.0f} |"
-    )
+    ratio = small_theirs / small_ours
+    print(f"| 512 | {options.ops // 10:,} | {small_ours:.3f} | {small_theirs:.2f} | {ratio:.0f} |")
     print(f"\nThe 500 rules that do not match slow the pass by {crowded / plain - 1:.0%}.")
 
 

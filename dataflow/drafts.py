@@ -14,7 +14,7 @@ from typing import Any, TypeAlias, cast
 from xdsl.ir import Block, Operation, OpResult, SSAValue, Use
 
 from ..dialects.shapes import C, O, shape_name
-from ..semantics import Const, Model, Structured, Terminator, raw
+from ..semantics import Const, Float, Model, Structured, Terminator, raw
 from ..semantics.constants import fit, int_width
 from ..semantics.models import MODELS
 from ..semantics.structured import runs_within
@@ -104,13 +104,14 @@ class Drafter:
         if len(given) != len(wanted):
             raise self._error(block, node, f"with {len(given)} values where {len(wanted)} are needed")
         for value, place in zip(given, wanted):
-            if isinstance(value, SSAValue) and value.type != place.type:  # pyright: ignore
-                raise self._error(
-                    block, node, f"with a value of type {value.type} where {place.type} is needed"
-                )  # pyright: ignore
-            if isinstance(value, SSAValue) and self.ir.is_variable(value):
+            if type(value) is int or not isinstance(value, SSAValue):
+                continue
+            ours, theirs = raw.type_of(value), raw.type_of(place)
+            if ours is not theirs and ours != theirs:
+                raise self._error(block, node, f"with a value of type {ours} where {theirs} is needed")
+            if self.ir.is_variable(value):
                 raise self._error(block, node, "by the address of a variable, which lets that escape")
-            if isinstance(value, SSAValue) and place in results_of(node):
+            if place is node or getattr(place, "op", None) is node:
                 self._check_defined(block, node, value)
                 if place is value or place is self.ir.resolve(value):
                     raise self._error(block, node, "by its own result")
@@ -128,7 +129,7 @@ class Drafter:
             value if isinstance(value, SSAValue) else self._fit(block, node, value, result)
             for value, result in zip(given, results)
         ]
-        constants = {index: value for index, value in enumerate(values) if not isinstance(value, SSAValue)}
+        constants = {index: value for index, value in enumerate(values) if type(value) in (int, Float)}
         if not (constants and self._sees(build.constant_op, then)):
             return Constant(values[0]) if len(values) == len(constants) == 1 else Values(*values)
         key = id(node), then, tuple(values)

@@ -187,7 +187,9 @@ def site(flow: Flow, node: Node) -> Hashable:
 
 
 def results_of(node: Node) -> Sequence[SSAValue]:
-    return (node,) if isinstance(node, SSAValue) else getattr(node, "results", ())
+    if type(node) is BlockArgument or type(node) is OpResult:  # `isinstance` is slow on an abstract class.
+        return (node,)
+    return getattr(node, "results", ())
 
 
 def original(flow: Flow, node: Node | None) -> Operation | None:

@@ -118,6 +118,8 @@ def fit(value: Const | float, value_type: Attribute) -> Const | None:
 def from_attribute(attribute: Attribute, value_type: Attribute) -> Const | None:
     """The constant of `value_type` that an integer or float attribute stands for."""
     cls = type(attribute)
+    if cls is IntegerAttr and (width := int_width(value_type)):
+        return wrap(cast(Any, attribute).value.data, width)
     if cls is IntegerAttr or cls is FloatAttr:
         return fit(cast(Any, attribute).value.data, value_type)
     return None

@@ -55,6 +55,8 @@ def right_side(
     ir: View, body: Body, bound: dict[SSAValue, SSAValue], absorbed: Sequence[Operation]
 ) -> Replacement:
     """Ops on constants alone are folded on the way."""
+    if not body.to_build and not absorbed and body.results:
+        return Values(*[bound[value] for value in body.results])
     values, ops = dict(bound), list[Operation]()
     constants = {value: c for value, ours in bound.items() if (c := ir.constant(ours)) is not None}
 

@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue, TypeAttribute
 
 from ... import semantics as sem
 from ...semantics import raw
-from .index import spellings
+from .index import is_same, spellings
 from .rule import ANY, CONSTANT, Rule, Term, key_of
 
 
@@ -30,7 +30,8 @@ class Match(NamedTuple):
     """For the id of each value of the left side, the program's."""
     ops: dict[int, Operation]
     """The same for its ops, the root included."""
-    types: dict[Attribute, Attribute]
+    types: dict[int, Attribute]
+    """For the index of each type variable."""
 
 
 class Refusal(NamedTuple):
@@ -56,15 +57,15 @@ def match(ir: Program, rule: Rule, order: Sequence[Term], root: Operation) -> Ma
                 parts = value, value.type, pattern.type
                 return Refusal("{} has the type {}, which does not match {}", parts, progress)
             earlier = values.setdefault(id(pattern), value)
-            if earlier is value and key is ANY:
+            if earlier is not value and not is_same(ir, earlier, value):
+                return Refusal("{} and {} are different values", (earlier, value), progress)
+            if key is ANY:
                 continue
             constant = ir.constant(value)
-            if earlier is not value and (constant is None or constant != ir.constant(earlier)):
-                return Refusal("{} and {} are different values", (earlier, value), progress)
             if pattern_op is None:
-                if key is not ANY and constant is None:
+                if constant is None:
                     return Refusal("{} is not a constant", (value,), progress)
-                if key is not ANY and key is not CONSTANT and key not in spellings(constant, value):
+                if key is not CONSTANT and key not in spellings(constant, value):
                     return Refusal("{} is {}, and not {}", (value, constant, key), progress)
                 continue
             op = None if constant is not None else ir.definition(value)

@@ -68,7 +68,7 @@ def prove(
     if len(rule.type_variables) > len(rule.widths):
         return verdict._replace(obstacle="it has a type variable")
     for choice in sorted(product(widths, repeat=len(rule.widths)), key=sum):
-        types = dict(zip(rule.widths, map(IntegerType, choice)))
+        types = dict(enumerate(map(IntegerType, choice)))
         if (instance := rule.instance(types)) is None:
             continue
         try:

@@ -104,8 +104,10 @@ class Rule(Body):
     def __init__(self, op: RuleOp, is_built_in: bool = False):
         super().__init__(op)
         self.name, self.activation, self.is_built_in = op.rule_name.data, op.phases(), is_built_in
-        self.widths = op.widths.data
-        self._instances: dict[tuple[Attribute, ...], Body | None] = {}
+        self.widths = tuple(dict.fromkeys(op.widths.data))
+        self._instances: dict[Hashable, Body | None] = {}
+        self._indices: dict[int, int | None] = {}
+        """For the id of a type in the rule, which type variable it is."""
         for each in self.guard:
             if not isinstance(sem.model_of(each), sem.Literal | sem.Compute):
                 raise self.error(f"the guard has '{each.name}', which cannot be evaluated")
@@ -155,7 +157,8 @@ class Rule(Body):
 
     @cached_property
     def type_variables(self) -> list[Attribute]:
-        types = (value.type for value in self.values)
+        """Those for any width come first."""
+        types = (*self.widths, *(value.type for value in self.values))
         return list(dict.fromkeys(each for of in types for each in self.op.variable_types(of)))
 
     @cached_property
@@ -172,14 +175,18 @@ class Rule(Body):
         """Those that only the right side calls."""
         return [name for name in _callees(self.right) if name not in self.left_callees]
 
-    def unify(self, pattern: Attribute, actual: Attribute, types: dict[Attribute, Attribute]) -> bool:
+    def unify(self, pattern: Attribute, actual: Attribute, types: dict[int, Attribute]) -> bool:
         """Whether a type of the rule matches a type, given and extending what `types` binds."""
-        if pattern in self.type_variables:
+        if id(pattern) not in self._indices:
+            is_variable = pattern in self.type_variables
+            self._indices[id(pattern)] = self.type_variables.index(pattern) if is_variable else None
+        if (index := self._indices[id(pattern)]) is not None:
             # `arith` has casts of its own for `index`.
-            is_integer = int_width(actual) and not (self.has_casts and isinstance(actual, IndexType))
-            return (bool(is_integer) or pattern not in self.widths) and types.setdefault(
-                pattern, actual
-            ) == actual
+            if index < len(self.widths) and (
+                not int_width(actual) or (self.has_casts and type(actual) is IndexType)
+            ):
+                return False
+            return (bound := types.setdefault(index, actual)) is actual or bound == actual
         ours, theirs = parts_of(pattern), parts_of(actual)
         if (
             not (ours and self.type_variables)
@@ -189,12 +196,13 @@ class Rule(Body):
             return pattern == actual
         return all(self.unify(a, b, types) for a, b in zip(ours, theirs))
 
-    def instance(self, types: Mapping[Attribute, Attribute]) -> Body | None:
+    def instance(self, types: Mapping[int, Attribute]) -> Body | None:
         """The rule at these types. None if a constant does not fit or a cast goes the wrong way there."""
-        key = tuple([types[variable] for variable in self.type_variables])
+        chosen = [types[index] for index in range(len(self.type_variables))]
+        key = tuple([(type(each), int_width(each) or each) for each in chosen])  # xDSL's hashes are slow.
         if key not in self._instances:
-            copy = self.op.clone()
-            self._instances[key] = Body(copy) if all(_retype(op, types) for op in copy.walk()) else None
+            copy, given = self.op.clone(), dict(zip(self.type_variables, chosen))
+            self._instances[key] = Body(copy) if all(_retype(op, given) for op in copy.walk()) else None
         return self._instances[key]
 
 

@@ -198,7 +198,7 @@ def test_every_identity_fires_on_its_own_left_side():
 @pytest.mark.parametrize("name", sorted(SLOW_WHEN_WIDE))
 def test_an_identity_that_is_slow_to_prove_agrees_with_the_jit(name, width):
     rule, rng = next(rule for rule in identities() if rule.name == name), random.Random(width)
-    body = rule.instance({rule.widths[0]: IntegerType(width)})
+    body = rule.instance({0: IntegerType(width)})
     view, top = (signed, width - 1) if "si-" in name else (unsigned, width)
     edges = [0, 1, 2, 3, -1, -2, 2 ** (width - 1), 2 ** (width - 1) - 1]
     numbers = [
