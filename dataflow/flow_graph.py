@@ -20,11 +20,19 @@ class FlowGraph:
         if not isinstance(model, Function) or model.body(function).first_block is None:
             raise ValueError(f"'{function.name}' is not a function with a body")
         self.segments: list[Segment] = []
-        for block in raw.blocks_in(model.body(function)):
+        self.starts: list[Start] = []
+        self.numbers: dict[int, int] = {}
+        self.successors: list[list[int]] = []
+        # A large function does not fit the cache, so each block is read in one go.
+        for block in model.body(function).blocks:
             add_segments(self.segments, block, raw.ops_in(block), True)
-        self.starts: list[Start] = [segment.start for segment in self.segments if segment.start is not None]
-        self.numbers = numbers = {id(start): number for number, start in enumerate(self.starts)}
-        self.successors = [[numbers[id(target)] for target in _targets(s.last)] for s in self.segments]
+            for start, _, last, _ in self.segments[len(self.starts) :]:
+                assert start is not None
+                self.numbers[id(start)] = len(self.starts)
+                self.starts.append(start)
+                self.successors.append([*map(id, _targets(last))])
+        for targets in self.successors:
+            targets[:] = map(self.numbers.__getitem__, targets)
 
     def locate(self, point: Block | Operation) -> tuple[int, int]:
         """The node that holds the start of a block or an op, and the place in it."""

@@ -57,13 +57,15 @@ def _immediate_dominators(
 ) -> list[int]:
     """Takes and gives preorder numbers."""
     count = len(nodes)
-    numbers = {node: number for number, node in enumerate(nodes)}
+    numbers = [0] * len(successors)
+    for number, node in enumerate(nodes):
+        numbers[node] = number
     predecessors: list[list[int]] = [[] for _ in nodes]
     for number, node in enumerate(nodes):
         for successor in successors[node]:
             predecessors[numbers[successor]].append(number)
     semi, best, ancestor, idoms = list(range(count)), list(range(count)), [-1] * count, [0] * count
-    buckets: list[list[int]] = [[] for _ in nodes]
+    buckets: dict[int, list[int]] = {}
 
     def least_semi_above(node: int) -> int:
         path: list[int] = []
@@ -81,12 +83,11 @@ def _immediate_dominators(
     for node in range(count - 1, 0, -1):
         for predecessor in predecessors[node]:
             semi[node] = min(semi[node], semi[least_semi_above(predecessor)])
-        buckets[semi[node]].append(node)
+        buckets.setdefault(semi[node], []).append(node)
         parent = ancestor[node] = parents[node]
-        for waiting in buckets[parent]:
+        for waiting in buckets.pop(parent, ()):
             least = least_semi_above(waiting)
             idoms[waiting] = least if semi[least] < semi[waiting] else parent
-        buckets[parent].clear()
     for node in range(1, count):
         if idoms[node] != semi[node]:
             idoms[node] = idoms[idoms[node]]

@@ -38,4 +38,4 @@ def add_segments(
                 for block in raw.blocks_in(region):
                     add_segments(found, block, raw.ops_in(block), True, op)
             start, begin = op, end
-    found.append(Segment(start, ops[begin:], ops[-1] if is_closed else None, holder))
+    found.append(Segment(start, ops[begin:] if begin else ops, ops[-1] if is_closed else None, holder))
