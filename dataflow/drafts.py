@@ -22,7 +22,7 @@ from ..semantics.variables import cell_type, is_whole_access
 from .analysis import Analysis, overrides
 from .dispatch import Continued, plans_for
 from .errors import DataflowError
-from .flow import BlockState, Flow, Node, describe, results_of
+from .flow import BlockState, Flow, Node, describe, number_nodes, results_of
 from .graph import EMPTY, BasicBlock, Graph, ShapeError
 from .guess import Guess
 from .lift import Lifter, starts_block
@@ -229,9 +229,7 @@ class Drafter:
             self._check_use(block, node, flow, used, use)
         self.lifter.add_blocks(flow, blocks)
         labels = [label for top in flow.region.blocks for label in top.walk_blocks()]
-        values = (*(a for label in labels for a in label.args), *(r for op in ops for r in op.results))
-        nodes = (*ops, *labels, *values)
-        flow.positions = {id(inner): position for position, inner in enumerate(nodes)}
+        flow.positions = number_nodes(ops, labels)
         return flow
 
     def _check_use(self, block: BlockState, node: Node, flow: Flow, used: SSAValue | Block, use: Use) -> None:

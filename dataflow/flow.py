@@ -186,6 +186,12 @@ def site(flow: Flow, node: Node) -> Hashable:
     return site(flow.owner.flow, flow.node), flow.positions[id(node)]
 
 
+def number_nodes(ops: Sequence[Operation], labels: Sequence[Block]) -> dict[int, int]:
+    """By id, a position for each op and label, and for each value that they define."""
+    values = (*(a for label in labels for a in label.args), *(r for op in ops for r in op.results))
+    return {id(node): position for position, node in enumerate((*ops, *labels, *values))}
+
+
 def results_of(node: Node) -> Sequence[SSAValue]:
     if type(node) is BlockArgument or type(node) is OpResult:  # `isinstance` is slow on an abstract class.
         return (node,)

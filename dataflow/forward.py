@@ -116,9 +116,7 @@ class ForwardSolver(Solver):
         return points[-1][1] if points[-1][0] is block.terminator else points[-1][2]
 
     def send(self, source: BlockState, target: BlockState, fact: Any, edge: Edge | None) -> None:
-        passed = None
-        if edge is not None and edge.arguments and self.values is not None:
-            passed = [self.analysis.passed(value, fact) for value in edge.arguments]
+        passed = None if edge is None or not edge.arguments else self.passed(edge.arguments, fact)
         position = source
         if source.flow is not target.flow:
             position, fact = self.leave_replacements(source, target, fact)
@@ -141,6 +139,10 @@ class ForwardSolver(Solver):
         target.fact, target.incoming, target.stamp = fact, passed, source.visits
         if not target.is_queued:
             queue(target)
+
+    def passed(self, arguments: Sequence[SSAValue], fact: Any) -> list[Any] | None:
+        """What holds of each value that an edge passes, if the analysis has facts about values."""
+        return None if self.values is None else [self.analysis.passed(value, fact) for value in arguments]
 
     def join_arguments(
         self, olds: list[Any] | None, news: list[Any] | None, widens: bool

@@ -66,11 +66,11 @@ def maps(values: Lattice[Any], missing: Extreme = TOP) -> Lattice[SharedMap[Any,
 def product(*parts: Lattice[Any]) -> Lattice[tuple[Any, ...]]:
     """Tuples, joined part by part."""
 
-    def by_part(name: str, default: Callable[[Any, Any], Any]) -> Any:
+    def by_part(name: str) -> Any:
         operations = [getattr(part, name) for part in parts]
         if not any(operations):
             return None
-        operations = [operation or default for operation in operations]
+        operations = [operation or _newer for operation in operations]
 
         def on_tuples(a: tuple[Any, ...], b: tuple[Any, ...]) -> tuple[Any, ...]:
             return tuple([operation(x, y) for operation, x, y in zip(operations, a, b)])
@@ -79,10 +79,10 @@ def product(*parts: Lattice[Any]) -> Lattice[tuple[Any, ...]]:
 
     bottoms = [part.bottom for part in parts if part.bottom is not None]
     return Lattice(
-        by_part("join", _newer),
+        by_part("join"),
         (lambda: tuple(bottom() for bottom in bottoms)) if len(bottoms) == len(parts) else None,
-        by_part("widen", _newer),
-        by_part("narrow", _newer),
+        by_part("widen"),
+        by_part("narrow"),
     )
 
 

@@ -57,9 +57,7 @@ class NarrowingSolver(ForwardSolver):
     def send(self, source: BlockState, target: BlockState, fact: Any, edge: Edge | None) -> None:
         if target.rank < 0:
             return super().send(source, target, fact, edge)
-        passed = None
-        if edge is not None and edge.arguments and self.values is not None:
-            passed = [self.analysis.passed(value, fact) for value in edge.arguments]
+        passed = None if edge is None or not edge.arguments else self.passed(edge.arguments, fact)
         position, fact = self.leave_replacements(source, target, fact)
         arrivals = self.arrivals.setdefault(target, {})
         # Two edges of one terminator may lead here.

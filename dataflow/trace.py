@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from xdsl.ir import Operation, SSAValue
 
 from ..semantics import Edge
-from .flow import UNREACHED, BlockState, Handler, Node, original, results_of
+from .flow import UNREACHED, BlockState, Handler, Node, number_nodes, original, results_of
 from .forward import ForwardSolver
 from .lattice import Lattice
 from .listing import Listing
@@ -152,8 +152,7 @@ class Tracer(Observer):
             *self.solver.graph.labels,
             *(b for op in ops for region in op.regions for b in region.blocks),
         ]
-        values = [*(a for label in labels for a in label.args), *(r for op in ops for r in op.results)]
-        return {id(node): position for position, node in enumerate((*ops, *labels, *values))}
+        return number_nodes(ops, labels)
 
 
 def tracing(listener: Callable[[Tracer, Step], None]) -> AbstractContextManager[None]:

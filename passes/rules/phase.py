@@ -103,6 +103,7 @@ class Phase:
         }
         self.effects = cache(partial(function_effects, module))
         self.sources: dict[int, Operation | None] = {}
+        self._stacks: dict[Operation, int] = {}
         self._adds_calls = any(rule.right_callees for rule in rules)
         self._reached: dict[Rule, set[int]] = {}
 
@@ -177,6 +178,7 @@ class Phase:
     def note_change(self, function: Operation) -> None:
         number = self.calls.numbers[id(function)]
         self.sources.pop(number, None)
+        self._stacks.pop(function, None)
         if self._adds_calls:
             callees = self.calls.callees_of(function)
             if not set(callees) <= set(self.calls.callees[number]):
@@ -223,7 +225,9 @@ class Phase:
 
     def _has_stack(self, work: Work, call: Operation, source: Operation) -> bool:
         """An inlined cell lasts as long as the caller does, and so through all its recursion."""
-        if (needed := stack_of(source)) and call not in work.cells:
+        if source not in self._stacks:
+            self._stacks[source] = stack_of(source)
+        if (needed := self._stacks[source]) and call not in work.cells:
             is_recursive = self.calls.numbers[id(work.function)] in self.calls.recursive
             if is_recursive or sum(work.cells.values()) + needed > MAX_STACK:
                 return False
