@@ -14,7 +14,7 @@ from xdsl.utils.target import Target
 
 from ..dataflow import Facts, tracing
 from ..dataflow.flow_graph import FlowGraph
-from ..dataflow.trace import Step, Tracer
+from ..dataflow.trace import Source, Step, Tracer
 from ..passes.analyses import find_analysis
 from ..passes.sheet import FactNotes, Notes, make_sheet
 from ..semantics import CompileError, Function, defined_functions, model_of
@@ -33,7 +33,9 @@ class Page:
         self.views: list[dict[str, Any]] = []
         self.solves: dict[Tracer, tuple[FlowGraph, list[Any], dict[str, Any]]] = {}
 
-    def listen(self, tracer: Tracer, step: Step) -> None:
+    def listen(self, tracer: Source, step: Step) -> None:
+        if not isinstance(tracer, Tracer):
+            return
         function = tracer.function
         if function is None or not isinstance(model_of(function), Function):
             return

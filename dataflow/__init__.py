@@ -5,6 +5,7 @@ from .analysis import Backward, Forward, edges_from, evaluates, transfers
 from .bit_set import BitSet
 from .control import goto, if_then_else, while_do
 from .diagnostics import Diagnostic, reporting_to
+from .editor import Editor
 from .errors import DataflowError
 from .facts import Facts
 from .flow import UNREACHED
@@ -27,7 +28,7 @@ from .lattices import (
 from .laws import LawError, check_laws, checking_laws
 from .listing import Phrase
 from .pair import pair
-from .passes import DataflowPass, analyze, dataflow_pass, solve_function
+from .passes import DataflowPass, analyze, dataflow_pass, rewrite_function, solve_function
 from .rewrite import Constant, Goto, Replacement, Rewrite, Values, rewrite
 from .shared_map import SharedMap
 from .solve import Solution, solve_backward, solve_forward
@@ -47,6 +48,7 @@ __all__ = [
     "DataflowError",
     "DataflowPass",
     "Diagnostic",
+    "Editor",
     "Facts",
     "Forward",
     "Goto",
@@ -82,6 +84,7 @@ __all__ = [
     "product",
     "reporting_to",
     "rewrite",
+    "rewrite_function",
     "solve_backward",
     "solve_forward",
     "solve_function",

@@ -202,6 +202,10 @@ def original(flow: Flow, node: Node | None) -> Operation | None:
     """The op of the input that stands for `node` in a message. A replacement has no place of its own."""
     while flow.owner is not None:
         node, flow = flow.node, flow.owner.flow
+    return place_of(node)
+
+
+def place_of(node: Node | None) -> Operation | None:
     place = node.owner if isinstance(node, SSAValue) else node
     return place.first_op if isinstance(place, Block) else place
 

@@ -34,6 +34,24 @@ class FlowGraph:
         for targets in self.successors:
             targets[:] = map(self.numbers.__getitem__, targets)
 
+    def segment(self, start: Start) -> Segment:
+        return self.segments[self.numbers[id(start)]]
+
+    @cached_property
+    def predecessors(self) -> list[list[int]]:
+        """The source of each edge to each node."""
+        predecessors: list[list[int]] = [[] for _ in self.starts]
+        for node, targets in enumerate(self.successors):
+            for target in targets:
+                predecessors[target].append(node)
+        return predecessors
+
+    @property
+    def has_known_edges(self) -> bool:
+        """Whether every terminator with a successor has a model."""
+        lasts = (segment.last for segment, targets in zip(self.segments, self.successors) if targets)
+        return all(last is not None and model_of(last) is not None for last in lasts)
+
     def locate(self, point: Block | Operation) -> tuple[int, int]:
         """The node that holds the start of a block or an op, and the place in it."""
         if isinstance(point, Block) and id(point) in self.numbers:

@@ -45,6 +45,16 @@ def solve_function(
         return solve_backward(analysis, graph, rewrite, env=env, build=build)
 
 
+def rewrite_function(
+    analysis: Forward[F] | Backward[F], function: Operation, rewrite: Rewrite[F], *, env: Any = None
+) -> bool:
+    """Solve and commit, and say whether there was any rewrite."""
+    solution = solve_function(analysis, function, rewrite, env=env)
+    has_rewrites = solution.has_rewrites
+    solution.commit()
+    return has_rewrites
+
+
 def analyze(
     analysis: Forward[F] | Backward[F],
     function: Operation,

@@ -33,7 +33,7 @@ class Summaries(Generic[S]):
     ):
         if lattice.bottom is None:
             raise ValueError("recursion starts from the bottom of the lattice, so it needs one")
-        self._unknown = unknown
+        self._unknown, self._summarize = unknown, summarize
         self.graph = CallGraph(module)
         self.functions = self.graph.functions
         self._summaries = [lattice.bottom() for _ in self.functions]
@@ -46,6 +46,10 @@ class Summaries(Generic[S]):
     def of_call(self, call: Operation) -> S:
         number = self.graph.callee(call)
         return self._unknown if number is None else self._summaries[number]
+
+    def refresh(self, function: Operation) -> None:
+        """Summarize a function again after a change, and leave the summaries of its callers as they are."""
+        self._summaries[self.graph.numbers[id(function)]] = self._summarize(function, self)
 
     def is_recursive(self, function: Operation) -> bool:
         """Whether it is on a cycle of direct calls."""

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Hashable, Iterable
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from xdsl.ir import Operation, SSAValue
 
 from ..semantics import Edge
-from .flow import UNREACHED, BlockState, Handler, Node, number_nodes, original, results_of
+from .flow import UNREACHED, BlockState, Handler, Node, number_nodes, original, place_of, results_of
 from .forward import ForwardSolver
 from .lattice import Lattice
 from .listing import Listing
@@ -23,7 +24,7 @@ from .view import View
 
 class Step(NamedTuple):
     kind: str
-    """solve, visit, transfer, edge, join, widen, narrow, guess, withdraw, settle, keep or discard."""
+    """solve, visit, transfer, edge, join, widen, narrow, guess, withdraw, settle, keep, discard or edit."""
     subject: str
     result: str = ""
     """The fact that comes out, or the replacement."""
@@ -35,24 +36,38 @@ class Step(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return f"{self.rewrite}, on {self.fact}" if self.kind in ("guess", "keep") else ""
+        return (
+            f"{self.rewrite}, on {self.fact}"
+            if self.kind in ("guess", "keep")
+            else self.rewrite * (self.kind == "edit")
+        )
 
     def __str__(self) -> str:
-        indent = "" if self.kind in ("solve", "settle") else "  " if self.kind in _OUTER else "    "
+        indent = "" if self.kind in ("solve", "settle", "edit") else "  " if self.kind in _OUTER else "    "
         result = self.result and f" => {self.result}"
         return f"{indent}{self.kind} {self.subject}{result}{self.reason and f'  ({self.reason})'}"
 
     @property
     def op(self) -> Operation | None:
         """Where it is in the input."""
-        return None if self.block is None else original(self.block.flow, self.node)
+        return place_of(self.node) if self.block is None else original(self.block.flow, self.node)
 
 
+class Source(Protocol):
+    """Where steps come from: a `Tracer`, or an `Editor`."""
+
+    listing: Listing
+
+    def site(self, step: Step) -> Hashable: ...
+
+
+Listener: TypeAlias = Callable[[Source, Step], None]
+current_listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
 _OUTER = ("visit", "keep", "discard")
 
 
 class Tracer(Observer):
-    def __init__(self, listener: Callable[[Tracer, Step], None], solver: Solver):
+    def __init__(self, listener: Listener, solver: Solver):
         super().__init__(solver)
         self.tell = partial(listener, self)
         region = solver.graph.region
@@ -155,6 +170,12 @@ class Tracer(Observer):
         return number_nodes(ops, labels)
 
 
-def tracing(listener: Callable[[Tracer, Step], None]) -> AbstractContextManager[None]:
-    """Call `listener` at each step of each solve inside. A step prints as one line."""
-    return observing(partial(Tracer, listener))
+@contextmanager
+def tracing(listener: Listener) -> Generator[None]:
+    """Call `listener` at each step of each solve inside, and at each direct edit. A step prints as a line."""
+    token = current_listeners.set((*current_listeners.get(), listener))
+    try:
+        with observing(partial(Tracer, listener)):
+            yield
+    finally:
+        current_listeners.reset(token)

@@ -5,7 +5,7 @@ What is removed uses nothing, so whatever only fed it dies in the same fixed poi
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from ..dataflow import Graph, O, View, dataflow_pass, rewrite
+from ..dataflow import Graph, O, View, dataflow_pass, rewrite, rewrite_function
 from ..semantics import Compute, Declare, Literal, Load, Plain, Read, Slot, Structured, Write
 from .liveness import Live, LiveVariables
 
@@ -27,3 +27,7 @@ def drop_dead_argument(ir: View, argument: SSAValue, live: Live) -> Graph[O, O] 
 
 drop_dead = drop_dead_write | drop_dead_op | drop_dead_argument
 DeadCode = dataflow_pass("hoopl-dead-code", LiveVariables, drop_dead)
+
+
+def remove_dead_code(function: Operation) -> bool:
+    return rewrite_function(LiveVariables(), function, drop_dead)

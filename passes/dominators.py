@@ -41,11 +41,8 @@ class PostDominators(Dominators):
 
     def _build(self) -> dominance.Dominators:
         exit = len(self.graph.starts)
-        predecessors: list[list[int]] = [[] for _ in range(exit + 1)]
-        for node, targets in enumerate(self.graph.successors):
-            for target in targets or (exit,):
-                predecessors[target].append(node)
-        return dominance.Dominators(predecessors, exit)
+        ends = [node for node, targets in enumerate(self.graph.successors) if not targets]
+        return dominance.Dominators([*self.graph.predecessors, ends], exit)
 
     def _is_in_order(self, a: int, b: int) -> bool:
         return a >= b

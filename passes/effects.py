@@ -1,9 +1,10 @@
 """What a call to each function may do, beside giving its results."""
 
 from enum import Flag, auto
-from functools import reduce
+from functools import cache, reduce
 from itertools import compress
 from operator import or_
+from typing import cast
 
 from xdsl.ir import Operation, OpResult
 
@@ -37,6 +38,8 @@ def function_effects(module: Operation) -> Summaries[Effects]:
 
 
 def _summarize(function: Operation, summaries: Summaries[Effects]) -> Effects:
+    if not cast(sem.Function, sem.model_of(function)).is_plain(function):
+        return Effects.ANY
     graph = FlowGraph(function)
     reached, _, head = depth_first(graph.successors, [0])
     heads = (graph.segments[node] for node in loop_heads(graph.successors, head).intersection(reached))
@@ -58,9 +61,12 @@ def own_effects(op: Operation, summaries: Summaries[Effects]) -> Effects:
         return summaries.of_call(op)
     if isinstance(model, Access) and not model.is_plain(op):
         return Effects.READS | Effects.WRITES
-    fails = model.fails is not None and model.fails(op, sem.literal)
-    flags = (Effects.READS, Effects.WRITES, Effects.FAILS)
-    return reduce(or_, compress(flags, (model.reads, model.writes, fails)), Effects.NONE)
+    return _effects(model.reads, model.writes, model.fails is not None and model.fails(op, sem.literal))
+
+
+@cache
+def _effects(*has: bool) -> Effects:
+    return reduce(or_, compress((Effects.READS, Effects.WRITES, Effects.FAILS), has), Effects.NONE)
 
 
 def _is_local(op: Operation, model: Access) -> bool:

@@ -17,8 +17,25 @@ class Entry(NamedTuple):
 
 
 PASSES = (
+    Entry(
+        "hoopl-optimize", "optimize", "Optimize", "all the optimizations; {inline=false} never grows the code"
+    ),
     Entry("hoopl-const-prop", "const_prop", "ConstProp", "propagate constants, fold ops and branches"),
     Entry("hoopl-dead-code", "dead_code", "DeadCode", "remove dead assignments, ops and block arguments"),
+    Entry("hoopl-to-ssa", "to_ssa", "ToSSA", "turn variables into SSA values"),
+    Entry("hoopl-split-cells", "split_cells", "SplitCells", "turn small private buffers into SSA values"),
+    Entry("hoopl-simplify-cfg", "simplify_cfg", "SimplifyCFG", "merge, forward and thread; rotate loops"),
+    Entry("hoopl-cse", "cse", "CSE", "share equal values, forward copies and stores, drop dead stores"),
+    Entry(
+        "hoopl-ranges", "fold_ranges", "FoldRanges", "fold the comparisons and branches that ranges decide"
+    ),
+    Entry("hoopl-licm", "licm", "LICM", "hoist invariant ops out of loops"),
+    Entry("hoopl-sink", "sink", "Sink", "move ops down to the branch that uses them"),
+    Entry("hoopl-unroll", "unroll", "Unroll", "unroll the loops whose trips constants decide"),
+    Entry("hoopl-const-args", "across_functions", "ConstArgs", "propagate constant arguments and results"),
+    Entry("hoopl-pure-calls", "calls", "PureCalls", "remove or evaluate calls that have no effects"),
+    Entry("hoopl-tail-calls", "tail_calls", "TailCalls", "turn self tail calls into loops"),
+    Entry("hoopl-dead-functions", "across_functions", "DeadFunctions", "remove unused private functions"),
     Entry("hoopl-rules", "rules.driver", "Rules", "apply rewrite rules in phases; {inline=true} inlines too"),
     Entry("hoopl-inline", "rules.driver", "Inline", "inline small and marked functions, in phases"),
     Entry("hoopl-print-facts", "print_facts", "PrintFacts", "print the facts of {analysis=NAME}"),

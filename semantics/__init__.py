@@ -3,7 +3,9 @@
 from .builder import OpBuilder
 from .constants import Const, Float
 from .errors import CompileError
+from .memory import Allocate, Derive, Free, Global
 from .models import (
+    Access,
     Branch,
     Call,
     Compare,
@@ -19,6 +21,7 @@ from .models import (
     Load,
     Model,
     Plain,
+    Reach,
     Read,
     Return,
     Select,
@@ -38,6 +41,8 @@ from .variables import initial_value
 from .verifier import verify
 
 __all__ = [
+    "Access",
+    "Allocate",
     "Branch",
     "Call",
     "Compare",
@@ -47,9 +52,12 @@ __all__ = [
     "Const",
     "Counted",
     "Declare",
+    "Derive",
     "Edge",
     "Float",
+    "Free",
     "Function",
+    "Global",
     "Invoke",
     "Jump",
     "Label",
@@ -58,6 +66,7 @@ __all__ = [
     "Model",
     "OpBuilder",
     "Plain",
+    "Reach",
     "Read",
     "Return",
     "Select",

@@ -13,12 +13,13 @@ from .constants import Const, fit, to_attribute
 class OpBuilder(ABC):
     """Makes ops in the dialects that suit one kind of function.
 
-    By default, ops are built as those of `arith` and `cf` are, from the three classes below.
+    By default, ops are built as those of `arith` and `cf` are, from the classes below.
     """
 
     constant_op: ClassVar[type[Operation]]
     jump_op: ClassVar[type[Operation]]
     conditional_op: ClassVar[type[Operation]]
+    select_op: ClassVar[type[Operation] | None] = None
 
     def constant(self, value: Const | float, value_type: Attribute) -> Operation:
         fitted = fit(value, value_type)
@@ -38,6 +39,10 @@ class OpBuilder(ABC):
         false_arguments: Sequence[SSAValue] = (),
     ) -> Operation:
         return self.conditional_op(condition, if_true, true_arguments, if_false, false_arguments)  # pyright: ignore
+
+    def select(self, condition: SSAValue, yes: SSAValue, no: SSAValue) -> Operation | None:
+        """None if these dialects have no such op."""
+        return self.select_op and self.select_op(condition, yes, no)  # pyright: ignore
 
     @abstractmethod
     def variable(self, value_type: Attribute) -> Sequence[Operation]:

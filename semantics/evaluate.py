@@ -241,5 +241,10 @@ COMMUTATIVE = {
     *("uadd_extended", "smul_extended", "umul_extended", "eq", "ne", "oeq", "one", "ueq", "une"),
 }
 """Operations and predicates."""
+MIRRORED = {
+    name: name[0] + name[1].translate(str.maketrans("lg", "gl")) + name[2:]
+    for name in (*INT_COMPARISONS, *FLOAT_COMPARISONS)
+}
+"""For each predicate, the one that gives the same with the operands the other way round."""
 DIVISIONS = {"sdiv", "udiv", "srem", "urem", "floor_sdiv", "ceil_sdiv", "ceil_udiv"}
 """The operations that some operands make undefined behaviour, and not just poison."""

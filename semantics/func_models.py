@@ -14,6 +14,7 @@ class StandardBuilder(OpBuilder):
     constant_op = arith.ConstantOp
     jump_op = cf.BranchOp
     conditional_op = cf.ConditionalBranchOp
+    select_op = arith.SelectOp
 
     def variable(self, value_type: Attribute) -> Sequence[Operation]:
         return [memref.AllocaOp.get(value_type, shape=[])]

@@ -9,6 +9,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from ..dialects import hoopl, rules
 from .builder import OpBuilder
 from .models import (
+    Access,
     Compute,
     Conditional,
     ConstantOf,
@@ -18,6 +19,7 @@ from .models import (
     Jump,
     Label,
     Load,
+    Reach,
     Return,
     Slot,
     Store,
@@ -52,6 +54,19 @@ def _may_be_outside_memory(op: Operation, constant: ConstantOf) -> bool:
     return not (isinstance(address, int) and 0 <= address < hoopl.MEMORY_WORDS)
 
 
+class _Word(Access):
+    def reach(self, op: Operation) -> Reach:
+        return Reach([(self.cell(op), 1)], 1, is_absolute=True)
+
+
+class _Load(_Word, Load):
+    pass
+
+
+class _Store(_Word, Store):
+    pass
+
+
 register(Function(HooplBuilder()), hoopl.ProcOp)
 register(Equation(), rules.RuleOp)
 register(Label(), hoopl.LabelOp)
@@ -62,8 +77,8 @@ register(
 register(Load(address=0, is_typed=True, undefined=False), hoopl.GetOp)
 register(Store(address=0, value=1, is_typed=True, undefined=False), hoopl.SetOp)
 register(Compute("wrapping_floor_sdiv", fails=_may_divide_by_zero), hoopl.DivOp)
-register(Load(address=0, undefined=False, fails=_may_be_outside_memory), hoopl.LoadOp)
-register(Store(address=0, value=1, undefined=False, fails=_may_be_outside_memory), hoopl.StoreOp)
+register(_Load(address=0, undefined=False, fails=_may_be_outside_memory), hoopl.LoadOp)
+register(_Store(address=0, value=1, undefined=False, fails=_may_be_outside_memory), hoopl.StoreOp)
 register(Jump(), hoopl.GotoOp)
 register(Conditional(), hoopl.CondOp)
 register(Invoke(), hoopl.CallOp)

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from typing import cast
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import IndexType, i64
+from xdsl.dialects.builtin import IndexType, ShapedType, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from .builder import OpBuilder
 from .constants import Const, fit
 from .evaluate import OPERATIONS
+from .llvm_layout import element_steps, layout_of
+from .memory import Derive, Global
 from .models import (
+    Access,
     Call,
     Compare,
     Compute,
@@ -20,10 +23,12 @@ from .models import (
     Literal,
     Load,
     Plain,
+    Reach,
     Return,
     Select,
     Signature,
     Slot,
+    Step,
     Store,
     Terminator,
     default_builder,
@@ -36,11 +41,16 @@ class LLVMBuilder(OpBuilder):
     constant_op = llvm.ConstantOp
     jump_op = llvm.BrOp
     conditional_op = llvm.CondBrOp
+    select_op = llvm.SelectOp
 
     def constant(self, value: Const | float, value_type: Attribute) -> Operation:
         if type(value_type) is IndexType:  # Not a type of LLVM's, so it came with ops of `arith`.
             return default_builder().constant(value, value_type)
         return super().constant(value, value_type)
+
+    def select(self, condition: SSAValue, yes: SSAValue, no: SSAValue) -> Operation | None:
+        is_ours = type(yes.type) is not IndexType and not isinstance(yes.type, ShapedType)
+        return super().select(condition, yes, no) if is_ours else None
 
     def variable(self, value_type: Attribute) -> Sequence[Operation]:
         one = self.constant(1, i64)
@@ -61,6 +71,45 @@ class _Function(Function):
         function_type = cast(llvm.FuncOp, op).function_type
         outputs = () if isinstance(function_type.output, llvm.LLVMVoidType) else (function_type.output,)
         return Signature(function_type.inputs.data, outputs, function_type.is_variadic)
+
+    def set_inputs(self, op: Operation, inputs: Sequence[Attribute]) -> None:
+        old = cast(llvm.FuncOp, op).function_type
+        op.properties["function_type"] = llvm.LLVMFunctionType(inputs, old.output, old.is_variadic)
+
+    def is_private(self, op: Operation) -> bool:
+        return cast(llvm.FuncOp, op).linkage.linkage.data in ("internal", "private")
+
+    def is_plain(self, op: Operation) -> bool:
+        """The linker may replace the body of a weak function, and a call makes a copy for `byval`."""
+        function = cast(llvm.FuncOp, op)
+        has_own_body = self.is_private(op) or function.linkage.linkage.data == "external"
+        copies = any("llvm.byval" in each.data for each in function.arg_attrs or ())
+        return has_own_body and not copies and not function.function_type.is_variadic
+
+
+class _Bytes(Access):
+    def reach(self, op: Operation) -> Reach:
+        layout = layout_of(self.moved_type(op))
+        return Reach((), layout and layout.size)
+
+
+class _Load(_Bytes, Load):
+    pass
+
+
+class _Store(_Bytes, Store):
+    pass
+
+
+class _ElementPointer(Derive):
+    def steps(self, op: Operation) -> Sequence[Step] | None:
+        gep = cast(llvm.GEPOp, op)
+        dynamic, constants = iter(gep.ssa_indices), gep.rawConstantIndices.get_values()
+        if constants.count(llvm.GEP_USE_SSA_VAL) != len(gep.ssa_indices):
+            return None
+        return element_steps(
+            gep.elem_type, [next(dynamic) if at == llvm.GEP_USE_SSA_VAL else at for at in constants]
+        )
 
 
 def _element(op: Operation) -> Attribute | None:
@@ -83,16 +132,16 @@ register(Jump(), llvm.BrOp)
 register(Conditional(), llvm.CondBrOp)
 register(Literal(), llvm.ConstantOp)
 register(Slot(_element), llvm.AllocaOp)
-register(Load(address=0, is_plain=_is_plain), llvm.LoadOp)
-register(Store(address=1, value=0, is_plain=_is_plain), llvm.StoreOp)
+register(_Load(address=0, is_plain=_is_plain), llvm.LoadOp)
+register(_Store(address=1, value=0, is_plain=_is_plain), llvm.StoreOp)
 register(Compare("icmp"), llvm.ICmpOp)
 register(Compare("fcmp"), llvm.FCmpOp)
 register(Select(), llvm.SelectOp)
+register(Global("global_name"), llvm.AddressOfOp)
+register(_ElementPointer(), llvm.GEPOp)
 register(
     Plain(),
-    llvm.AddressOfOp,
     llvm.ExtractValueOp,
-    llvm.GEPOp,
     llvm.InsertValueOp,
     llvm.IntToPtrOp,
     llvm.PtrToIntOp,

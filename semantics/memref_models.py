@@ -1,12 +1,15 @@
 """Models of `memref`."""
 
+from collections.abc import Sequence
 from typing import cast
 
 from xdsl.dialects import memref
-from xdsl.dialects.builtin import MemRefType
-from xdsl.ir import Attribute, Operation
+from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType, NoneAttr
+from xdsl.ir import Attribute, Operation, SSAValue
 
-from .models import Load, Plain, Slot, Store, register
+from . import raw
+from .memory import Allocate, Derive, Free, Global
+from .models import Access, Load, Plain, Reach, Slot, Step, Store, register
 
 
 def _element(op: Operation) -> Attribute | None:
@@ -14,24 +17,47 @@ def _element(op: Operation) -> Attribute | None:
     return None if cell.shape.data else cell.element_type
 
 
+class _Indexed(Access):
+    def reach(self, op: Operation) -> Reach:
+        cell, *indices = tuple(raw.operands(op))[self.address :]
+        return Reach(_steps(cast(MemRefType, cell.type), indices), 1)
+
+
+def _steps(of: MemRefType, indices: Sequence[SSAValue]) -> list[Step]:
+    steps: list[Step] = []
+    stride = (
+        1 if isinstance(of.layout, NoneAttr) else None
+    )  # Under a layout, two indices may share an element.
+    for dimension, size in reversed([*enumerate(of.get_shape())]):
+        steps.append((indices[dimension], f"stride {dimension}" if stride is None else stride))
+        stride = None if stride is None or size == DYNAMIC_INDEX else stride * size
+    return steps
+
+
+class _Load(_Indexed, Load):
+    pass
+
+
+class _Store(_Indexed, Store):
+    pass
+
+
 register(Slot(_element), memref.AllocaOp)
-register(Load(address=0, is_typed=True), memref.LoadOp)
-register(Store(address=1, value=0, is_typed=True), memref.StoreOp)
-# A new buffer counts as a read, so that two allocations are never taken for one.
-register(Plain(reads=True), memref.AllocOp)
-register(Plain(reads=True, writes=True, undefined=True), memref.CopyOp, memref.DeallocOp, memref.AtomicRMWOp)
+register(_Load(address=0, is_typed=True), memref.LoadOp)
+register(_Store(address=1, value=0, is_typed=True), memref.StoreOp)
+register(Allocate(), memref.AllocOp)
+register(Free(), memref.DeallocOp)
+register(Global("name"), memref.GetGlobalOp)
+register(Plain(reads=True, writes=True, undefined=True), memref.CopyOp, memref.AtomicRMWOp)
 register(Plain(undefined=True), memref.DimOp)
 register(
-    Plain(),
+    Derive(),
     memref.CastOp,
     memref.CollapseShapeOp,
     memref.ExpandShapeOp,
-    memref.ExtractAlignedPointerAsIndexOp,
-    memref.ExtractStridedMetaDataOp,
-    memref.GetGlobalOp,
     memref.MemorySpaceCastOp,
-    memref.RankOp,
     memref.ReinterpretCastOp,
     memref.SubviewOp,
     memref.ViewOp,
 )
+register(Plain(), memref.ExtractAlignedPointerAsIndexOp, memref.ExtractStridedMetaDataOp, memref.RankOp)

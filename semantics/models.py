@@ -5,7 +5,7 @@ An op with no model may do anything, and no built-in pass changes it.
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -159,6 +159,19 @@ class Slot(Model):
         return raw.nth(op.results, 0)
 
 
+Step: TypeAlias = tuple[SSAValue | int, Hashable]
+"""An index and its stride. A stride that is not an `int` names one that is known only at run time."""
+
+
+class Reach(NamedTuple):
+    """The part of a buffer that an access touches. Any unit will do that all its accesses share."""
+
+    steps: Sequence[Step]
+    size: int | None
+    is_absolute: bool = False
+    """The steps are from the start of the one memory, and the cell is among them."""
+
+
 @dataclass(frozen=True, eq=False)
 class Access(Model):
     """A load or a store, through the operand at index `address`."""
@@ -175,6 +188,11 @@ class Access(Model):
 
     @abstractmethod
     def moved_type(self, op: Operation) -> Attribute: ...
+
+    def reach(self, op: Operation) -> "Reach | None":
+        """Where it is from its cell, or None if that is not known."""
+        is_bare = len(raw.operands(op)) + len(op.results) == 2 and not op.properties and not op.attributes
+        return Reach((), None) if is_bare else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -233,6 +251,13 @@ class Call(Fixture):
     def arguments(self, op: Operation) -> Sequence[SSAValue]:
         return raw.operands(op)
 
+    def set_arguments(self, op: Operation, arguments: Sequence[SSAValue]) -> None:
+        """Those of a direct call, which are its first operands."""
+        others = tuple(raw.operands(op))[len(self.arguments(op)) :]
+        raw.set_operands(op, [*arguments, *others])
+        if "operandSegmentSizes" in op.properties:
+            set_segment_sizes(op, [len(arguments), *segment_sizes(op)[1:]])
+
 
 class Edge(NamedTuple):
     """One way out of a block. Two edges to one block are two edges."""
@@ -290,8 +315,13 @@ class Terminator(HasEdges):
         end = len(operands) - sum(sizes)
         return [operands[end : (end := end + size)] for size in sizes]
 
+    @property
+    def takes_arguments(self) -> bool:
+        """Whether its edges can be given more arguments."""
+        return isinstance(self, Jump) or type(self).resize_edges is not Terminator.resize_edges
+
     def set_edge_arguments(self, op: Operation, arguments: Sequence[Sequence[SSAValue]]) -> None:
-        op.operands = [*self.inputs(op), *(value for values in arguments for value in values)]
+        raw.set_operands(op, [*self.inputs(op), *(value for values in arguments for value in values)])
         self.resize_edges(op, [len(values) for values in arguments])
 
     def edges(self, op: Operation) -> list[Edge]:
@@ -388,6 +418,17 @@ class Function(Fixture):
     def signature(self, op: Operation) -> Signature:
         function_type = cast(FunctionType, op.properties["function_type"])
         return Signature(function_type.inputs.data, function_type.outputs.data)
+
+    def set_inputs(self, op: Operation, inputs: Sequence[Attribute]) -> None:
+        op.properties["function_type"] = FunctionType.from_lists(inputs, self.signature(op).outputs)
+
+    def is_private(self, op: Operation) -> bool:
+        """Whether only its own module can name it."""
+        return op.get_attr_or_prop("sym_visibility") == StringAttr("private")
+
+    def is_plain(self, op: Operation) -> bool:
+        """Whether a call does just what its body does, with the arguments in place of the parameters."""
+        return True
 
 
 class Module(Fixture):

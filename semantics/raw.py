@@ -6,12 +6,12 @@ checked, at five to ten times the cost. This is the only module that touches its
 
 # pyright: reportPrivateUsage=false
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar
 
 from xdsl.dialects.builtin import UNKNOWN_LOC, LocationAttr
-from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue, SSAValues, Use
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, Region, SSAValue, SSAValues, Use
 
 OpT = TypeVar("OpT", bound=Operation)
 AttrT = TypeVar("AttrT", bound=Attribute)
@@ -122,6 +122,40 @@ def _add_uses(op: Operation, used: Iterable[SSAValue | Block]) -> tuple[Use, ...
     return tuple(uses)
 
 
+def clone(op: OpT, operands: Sequence[SSAValue], successors: Sequence[Block] = ()) -> OpT:
+    """A copy of an op with no regions, with other operands and successors."""
+    copy = create(
+        type(op), operands, [r._type for r in op.results], dict(op.properties), successors, op.location
+    )
+    copy.attributes.update(op.attributes)
+    for old, new in zip(op.results, copy.results):
+        new._name = old._name
+    return copy
+
+
+def set_operands(op: Operation, values: Sequence[SSAValue]) -> None:
+    for value, use in zip(op._operands, op._operand_uses):
+        value.remove_use(use)
+    op._operands, op._operand_uses = SSAValues(values), _add_uses(op, values)
+
+
+def replace_uses(olds: Iterable[SSAValue], news: Mapping[int, SSAValue]) -> None:
+    """Let all uses of each old value use `news[id(old)]`. An op with many of them is edited once."""
+    for op in {id(op): op for old in olds for op in users(old)}.values():
+        set_operands(op, [news.get(id(value), value) for value in op._operands])
+
+
+def add_values(owner: Block | Operation, types: Iterable[Attribute]) -> list[SSAValue]:
+    """Give a block more arguments, or an op more results."""
+    if isinstance(owner, Block):
+        added: Any = [BlockArgument(of, owner, index) for index, of in enumerate(types, len(owner._args))]
+        owner._args = (*owner._args, *added)
+    else:
+        added = [OpResult(of, owner, index) for index, of in enumerate(types, len(owner.results))]
+        owner.results = SSAValues((*owner.results, *added))
+    return added
+
+
 def append(block: Block, op: Operation) -> None:
     last = op._prev_op = block._last_op
     op.parent = block
@@ -182,8 +216,8 @@ def move_tail(first: Operation, destination: Block) -> None:
         op = following
 
 
-def erase(op: Operation) -> None:
-    """Take `op` out of its block and off all use lists. Uses of its results are the caller's concern."""
+def detach(op: Operation) -> None:
+    """Take `op` out of its block. It keeps its uses."""
     block = op.parent
     assert block is not None
     previous, following = op._prev_op, op._next_op
@@ -196,6 +230,11 @@ def erase(op: Operation) -> None:
     else:
         following._prev_op = previous
     op.parent = op._prev_op = op._next_op = None
+
+
+def erase(op: Operation) -> None:
+    """Take `op` out of its block and off all use lists. Uses of its results are the caller's concern."""
+    detach(op)
     if op._successors or op.regions:
         op.drop_all_references()
     elif op._operand_uses:

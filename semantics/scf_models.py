@@ -30,6 +30,10 @@ class _If(_Execute):
         ways = zip(op.regions, (1, 0))
         return [Edge(op, region.first_block or op, (), op.operands[0], value) for region, value in ways]
 
+    def complete(self, op: Operation) -> None:
+        if op.regions[1].first_block is None:
+            op.regions[1].add_block(Block([scf.YieldOp()]))
+
 
 class _Switch(_Execute):
     def edges(self, op: Operation) -> list[Edge]:

@@ -42,6 +42,9 @@ class Structured(HasEdges):
     def enclose(self, region: Region, last: Block, results: Sequence[SSAValue]) -> Operation:
         """One op that runs `region`, and gives `results` when control falls out of its block `last`."""
 
+    def complete(self, op: Operation) -> None:
+        """Fill any region that `op` leaves out, so that it can be given results."""
+
     def refusal(self, op: Operation) -> str | None:
         """Why this model does not describe `op`, if it does not."""
         return None
@@ -109,6 +112,12 @@ def runs_within(op: Operation, region: Region | None) -> bool:
             return False
         op = parent.parent
     return True
+
+
+def is_in_scope(value: SSAValue, at: Operation) -> bool:
+    """Whether a value whose definition dominates `at` can be used there. It ends with its region."""
+    owner = value.owner
+    return runs_within(at, owner.parent if isinstance(owner, Block) else owner.parent_region())
 
 
 def senders(op: Operation) -> list[tuple[Operation, HasEdges]]:

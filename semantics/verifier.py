@@ -95,7 +95,7 @@ class _Verifier:
             pass
         elif isinstance(model, Call):
             self.check_call(op, model)
-        elif type(model) is Plain:
+        elif isinstance(model, Plain):
             self.check_symbols(op)
         if op.regions:
             self.check_regions(op)

@@ -1,6 +1,7 @@
 """`--bisect`: searches over fuel for the rewrite at which a program starts to behave differently."""
 
 import sys
+from collections import Counter
 from collections.abc import Hashable
 from contextlib import redirect_stdout
 from difflib import unified_diff
@@ -12,7 +13,7 @@ from xdsl.ir import Block
 from xdsl.utils.exceptions import DiagnosticException
 
 from ..dataflow import DataflowError, limited_fuel, reporting_to, tracing
-from ..dataflow.trace import Step, Tracer
+from ..dataflow.trace import Source, Step
 from ..semantics import CompileError
 from .driver import Driver
 from .judges import Behaviour, by_command, by_running
@@ -110,20 +111,22 @@ class _Search:
         """The rewrites that are committed with this fuel, and the code that they leave."""
         driver, kept, guessed = self.driver, dict[Hashable, str](), dict[object, str]()
 
-        def listen(tracer: Tracer, step: Step) -> None:
-            if step.kind not in ("keep", "guess"):
+        seen = Counter[Hashable]()
+
+        def listen(tracer: Source, step: Step) -> None:
+            if step.kind not in ("keep", "guess", "edit"):
                 return
             text = (
                 f"  {driver.place(step.op)}: in {tracer.listing.title}\n"
                 f"    pass: {driver.passes[self.pass_number].name}, by {step.rewrite}\n"
-                f"    op:   {step.subject}\n"
-                f"    fact: {step.fact}\n"
-                f"    now:  {step.result}"
-            )
-            if step.kind == "keep":
-                kept[self.pass_number, tracer.listing.title, tracer.site(step), step.result] = text
-            else:
+                f"    op:   {step.subject}"
+            ) + f"\n    fact: {step.fact}\n    now:  {step.result}" * (step.kind != "edit")
+            if step.kind == "guess":
                 guessed[step.op] = text
+            else:
+                key = self.pass_number, tracer.listing.title, step.rewrite, tracer.site(step), step.result
+                seen[key] += 1  # One pass may work on a function many times.
+                kept[key, seen[key]] = text
 
         # Read again, since the places of ops are known for those that the parser made.
         module = driver.read(self.source)

@@ -41,8 +41,10 @@ class Driver:
         for name, dialect in known.dialects.items():
             self.context.register_dialect(name, dialect)
         self.passes = [instantiate("pass", known.passes, spec) for spec in parse_specs(options.passes)]
-        if options.check_rule and not any(each.name == "hoopl-rules" for each in self.passes):
-            raise CompileError("--check-rule needs hoopl-rules in the pipeline")
+        if options.check_rule and {"hoopl-rules", "hoopl-optimize"}.isdisjoint(
+            each.name for each in self.passes
+        ):
+            raise CompileError("--check-rule needs hoopl-rules or hoopl-optimize in the pipeline")
         extension = Path(self.name).suffix.removeprefix(".").lower() or "mlir"
         if options.frontend is None and extension not in known.frontends:
             raise CompileError(f"no front end reads '.{extension}' files: choose one with -f")
@@ -104,6 +106,10 @@ class Driver:
                     "dump_rewrites": options.dump_rule_rewrites,
                 }
                 observers.enter_context(using_rules(*self.rules, **dumps, check=options.check_rule))
+            if options.entry is not None:
+                from ..passes.surroundings import exporting
+
+                observers.enter_context(exporting(options.entry))
             if self.options.check_laws:
                 observers.enter_context(checking_laws())
             if self.options.trace:

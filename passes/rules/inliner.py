@@ -21,8 +21,6 @@ SMALL = 30
 """A function with no mark is inlined if it has at most this many ops, not counting labels and variables."""
 MAX_STACK = 8192
 """Inlining does not grow the cells of a function, variables aside, past this many scalars."""
-_OWN_BODY = ("external", "internal", "private")
-"""Under any other linkage, the linker may put another body in its place."""
 
 
 class Mark(NamedTuple):
@@ -57,6 +55,8 @@ def mark_of(function: Operation) -> Mark:
 class Inliner:
     def __init__(self, calls: CallGraph):
         self.marks = [mark_of(function) for function in calls.functions]
+        self.chosen: set[Operation] = set()
+        """The functions that count as small, whatever their size."""
         # As in GHC, one marked `inline` is pasted as it was written, so that rules find what they expect.
         self._written = {n: each.clone() for n, each in enumerate(calls.functions) if self.marks[n].is_inline}
         among_marked = [[n for n in callees if n in self._written] for callees in calls.callees]
@@ -70,24 +70,20 @@ class Inliner:
         function = self._written.get(number, calls.functions[number])
         if not activation.is_active(phase) or number in self._breakers:
             return None
-        if not is_inline:
-            ops = (
-                op
-                for op in function.regions[0].walk()
-                if not isinstance(sem.model_of(op), sem.Label | sem.Slot)
-            )
-            if number in calls.recursive or number in spared or next(islice(ops, SMALL, None), None):
-                return None
+        is_unwanted = number in calls.recursive or number in spared
+        if not is_inline and (is_unwanted or not (function in self.chosen or is_small(function))):
+            return None
         return function if _can_inline(function) else None
+
+
+def is_small(function: Operation) -> bool:
+    ops = (op for op in function.regions[0].walk() if not isinstance(sem.model_of(op), sem.Label | sem.Slot))
+    return next(islice(ops, SMALL, None), None) is None
 
 
 def _can_inline(function: Operation) -> bool:
     model, entry = cast(sem.Function, sem.model_of(function)), function.regions[0].first_block
-    linkage = getattr(function.properties.get("linkage"), "linkage", None)
-    attributes = getattr(function.properties.get("arg_attrs"), "data", ())
-    if model.signature(function).is_variadic or (linkage is not None and linkage.data not in _OWN_BODY):
-        return False
-    if any("llvm.byval" in each.data for each in attributes):  # The call makes a copy.
+    if not model.is_plain(function):
         return False
     for op in function.regions[0].walk():
         op_model = sem.model_of(op)

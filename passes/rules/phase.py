@@ -52,6 +52,7 @@ class Work:
         self.ticks: Counter[str] = Counter()
         self.ticks_left = SPARE_TICKS + TICKS_PER_OP * self.size
         self.may_find_more = False
+        self._inlined: set[Operation] = set()
 
     @cached_property
     def cells(self) -> dict[Operation, int]:
@@ -69,6 +70,12 @@ class Work:
     @cached_property
     def _ranges(self) -> Any:
         return analyze(Ranges(), self.function)
+
+    def make_room(self, call: Operation, source: Operation) -> None:
+        """Rules may fire as often in what replaces a call of the input as they may round it."""
+        if call not in self._inlined:
+            self._inlined.add(call)
+            self.ticks_left += TICKS_PER_OP * len(raw.ops_under(source))
 
     def tick(self, name: str) -> None:
         self.ticks[name] += 1
@@ -106,6 +113,14 @@ class Phase:
         self._stacks: dict[Operation, int] = {}
         self._adds_calls = any(rule.right_callees for rule in rules)
         self._reached: dict[Rule, set[int]] = {}
+        self.folding = fold
+        """What is tried at an op before the rules are."""
+
+    @property
+    def functions(self) -> list[Operation]:
+        """Callees first."""
+        functions = (self.calls.functions[number] for number in self.calls.bottom_up)
+        return [function for function in functions if function.parent_op() is self.module]
 
     @cached_property
     def rewrite(self) -> Rewrite[Any]:
@@ -118,7 +133,7 @@ class Phase:
         whole: Rewrite[Any] = reduce(
             or_,
             [step.followed_by(lambda: whole) for step in (*steps, use_learnt_constants)],
-            fold,
+            self.folding,
         )
         return whole
 
@@ -219,6 +234,8 @@ class Phase:
             return None
         if not self._may_fire(ir, f"inlining @{name}"):
             return None
+        if not ir.depth:
+            ir.env.make_room(call, source)
         ir.explain(f"inlining @{name}")
         _record(ir, Firing(f"inlining @{name}", ir.original(call), is_rule=False, is_final=False))
         return pasted(ir, call, source)

@@ -1,0 +1,64 @@
+"""Who names each symbol of a module."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, SymbolRefAttr
+from xdsl.ir import Attribute, Operation, ParametrizedAttribute
+
+from .. import semantics as sem
+from ..semantics import raw
+from ..semantics.models import MODELS
+from .surroundings import Surroundings
+
+
+class References:
+    """Of the functions at the top of a module, as it now is. Names in nested modules count too."""
+
+    def __init__(self, surroundings: Surroundings):
+        module = surroundings.module
+        self.functions = {
+            model.name(op): op for op, model in sem.functions_in(module) if op.parent_op() is module
+        }
+        self.calls: dict[str, list[tuple[Operation, Operation]]] = {name: [] for name in self.functions}
+        """The direct calls of each, with the functions that they are in."""
+        self.named: dict[Operation | None, list[str]] = {None: [*surroundings.exports]}
+        """What each function names. None stands for all else."""
+        self._is_open = dict.fromkeys(surroundings.exports, True)
+        for top in raw.ops_in(module.regions[0].block):
+            holder = top if isinstance(MODELS[type(top)], sem.Function) else None
+            named = self.named.setdefault(holder, [])
+            for op in (top, *raw.ops_under(top)):
+                model = MODELS[type(op)]
+                callee = model.callee(op) if holder is not None and isinstance(model, sem.Call) else None
+                for name in _symbols(op):
+                    named.append(name)
+                    if holder is not None and name == callee and name in self.calls:
+                        self.calls[name].append((op, holder))
+                        callee = None
+                    else:
+                        self._is_open[name] = True
+
+    def is_closed(self, name: str) -> bool:
+        """Whether `calls` has every use of this function."""
+        function = self.functions[name]
+        model: Any = sem.model_of(function)
+        return model.is_private(function) and name not in self._is_open
+
+
+def _symbols(op: Operation) -> Iterator[str]:
+    if isinstance(MODELS[type(op)], sem.Literal | sem.Compute | sem.Access) and not op.attributes:
+        return
+    pending: list[Attribute] = [*op.properties.values(), *op.attributes.values()]
+    while pending:
+        match attribute := pending.pop():
+            case SymbolRefAttr():
+                yield attribute.root_reference.data
+            case ArrayAttr():
+                pending += attribute.data
+            case DictionaryAttr():
+                pending += attribute.data.values()
+            case ParametrizedAttribute():
+                pending += attribute.parameters
+            case _:
+                pass
