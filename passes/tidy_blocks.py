@@ -172,7 +172,8 @@ def _absorb_target(editor: Editor, block: Block) -> bool:
         return False
     (way,) = ways(jump)
     target, first = way[0], first_op(way[0])
-    if target is not block and target.has_one_use() and editor.may("merge blocks", jump):
+    is_cycle = target is block or any(value.owner is target for value in way[1])  # If so, nothing reaches it.
+    if target.has_one_use() and not is_cycle and editor.may("merge blocks", jump):
         raw.erase(jump)
         raw.replace_uses(raw.arguments(target), dict(zip(map(id, raw.arguments(target)), way[1])))
         raw.move_tail(first, block)

@@ -13,6 +13,7 @@ from xdsl_hoopl.dataflow import limited_fuel
 from xdsl_hoopl.frontends.mlir import MLIRReader
 from xdsl_hoopl.passes.const_prop import ConstProp
 from xdsl_hoopl.passes.dead_code import DeadCode
+from xdsl_hoopl.passes.table import PASSES
 from xdsl_hoopl.semantics import verify
 
 ROOT = Path(__file__).parents[2]
@@ -21,6 +22,8 @@ BOTH = "hoopl-const-prop,hoopl-dead-code"
 CONTEXT = Context(allow_unregistered=True)
 for _name, _dialect in Universe.get_multiverse().all_dialects.items():
     CONTEXT.register_dialect(_name, _dialect)
+_OTHERS = ("hoopl-print-facts", "hoopl-to-llvm")
+OPTIMIZATIONS = [entry.load() for entry in PASSES if entry.name not in _OTHERS]
 
 
 def parse(text):
@@ -36,6 +39,12 @@ def optimize(module, *passes, fuel=None):
             verify(module)
             assert_use_lists_match(module)
     return module
+
+
+def random_pipeline(rng):
+    """Some passes, and the fuel for them. It is spread over the orders of magnitude that they use."""
+    first = [each for each in OPTIMIZATIONS if each.name == "hoopl-to-ssa"] * (rng.random() < 0.7)
+    return [*first, *rng.choices(OPTIMIZATIONS, k=rng.randint(2, 7))], int(10 ** rng.uniform(0.5, 3.2))
 
 
 def assert_use_lists_match(module):

@@ -70,8 +70,8 @@ class RandomFunction:
             f"llvm.load {name} : !llvm.ptr -> {of}" if is_llvm else f"memref.load {name}[] : memref<{of}>", of
         )
 
-    def observe(self, of):
-        value = self.value(of)
+    def observe(self, of, value=None):
+        value = value or self.value(of)
         value = value if of == "i64" else self.emit(f"arith.extui {value} : {of} to i64")
         old, factor = self.emit("memref.load %sum[] : memref<i64>"), self.emit("arith.constant 31 : i64")
         scaled = self.emit(f"arith.muli {old}, {factor} : i64")
