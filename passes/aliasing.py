@@ -16,10 +16,11 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAVal
 from .. import semantics as sem
 from ..dataflow import Summaries
 from ..semantics import raw
-from ..semantics.constants import int_width, signed, wrap
+from ..semantics.constants import int_width, wrap
 from ..semantics.memory import ALLOCATOR, DEALLOCATOR
 from ..semantics.models import MODELS, Step
 from ..semantics.structured import runs_within
+from ..semantics.sums import split_sum
 from .effects import Effects, own_effects
 from .loops import Loop, Loops
 
@@ -248,16 +249,6 @@ def _advance(address: _Address, steps: Sequence[Step]) -> _Address:
 
 
 def _split(index: SSAValue) -> tuple[SSAValue | None, int]:
-    """A value and a constant that add up to it. A narrower sum could wrap where an address does not."""
-    width = int_width(raw.type_of(index))
-    if isinstance(constant := sem.literal(index), int):
-        return None, signed(constant, width)
-    if width == 64 and isinstance(index, OpResult):
-        operation = getattr(MODELS[type(index.op)], "operation", None)
-        if operation in ("add", "sub"):
-            a, b = raw.operands(index.op)
-            if isinstance(constant := sem.literal(b), int):
-                return a, constant if operation == "add" else -constant
-            if operation == "add" and isinstance(constant := sem.literal(a), int):
-                return b, constant
-    return index, 0
+    """A narrower sum could wrap where an address does not."""
+    value, constant = split_sum(index)
+    return (value, constant) if value is None or int_width(raw.type_of(index)) == 64 else (index, 0)

@@ -10,9 +10,9 @@ from xdsl.ir import Operation, OpResult
 
 from .. import semantics as sem
 from ..dataflow import Lattice, Summaries
-from ..dataflow.flow_graph import FlowGraph
-from ..dataflow.order import depth_first, loop_heads
 from ..semantics.models import Access
+from .counted_loops import is_counted
+from .loops import Loops
 
 
 class Effects(Flag):
@@ -40,12 +40,10 @@ def function_effects(module: Operation) -> Summaries[Effects]:
 def _summarize(function: Operation, summaries: Summaries[Effects]) -> Effects:
     if not cast(sem.Function, sem.model_of(function)).is_plain(function):
         return Effects.ANY
-    graph = FlowGraph(function)
-    reached, _, head = depth_first(graph.successors, [0])
-    heads = (graph.segments[node] for node in loop_heads(graph.successors, head).intersection(reached))
-    may_loop = any(not (s.holder and isinstance(sem.model_of(s.holder), sem.Counted)) for s in heads)
+    loops = Loops(function)
+    graph, may_loop = loops.graph, not all(is_counted(loops, loop) for loop in loops.loops)
     found = {Effects.DIVERGES if may_loop or summaries.is_recursive(function) else Effects.NONE}
-    for node in reached:
+    for node in loops.reached:
         for op in graph.segments[node].ops:
             if not (isinstance(model := sem.model_of(op), Access) and _is_local(op, model)):
                 found.add(own_effects(op, summaries))

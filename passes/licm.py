@@ -19,7 +19,11 @@ from .effects import Effects, own_effects
 from .loops import Loop, Loops
 from .surroundings import Surroundings, function_pass
 
+MAX_SPECULATED = 3
+"""So many ops go before the guard of a loop, to save a block of their own and its jump."""
 _STOPS = Effects.FAILS | Effects.DIVERGES
+_FREE = (sem.Literal, sem.Global)
+"""These cost nothing, so they move only for the sake of an op that uses them."""
 
 
 def hoist_invariants(function: Operation, surroundings: Surroundings) -> bool:
@@ -46,7 +50,7 @@ class _Hoister:
                 self.choose(loop)
         for loop, ops in self.before.items():
             if ops := [op for op in ops if self.left[id(op)] is loop]:
-                self.move(ops, self.end_before(loop))
+                self.move(ops, self.end_before(loop, ops))
         return self.editor.count > 0
 
     def choose(self, loop: Loop) -> None:
@@ -76,7 +80,7 @@ class _Hoister:
             node, child = graph.numbers[id(start)], children.get(id(start))
             is_sure = goes_on and all(tree.dominates(node, latch) for latch in latches)
             for op in graph.segments[node].ops if child is None else self.before[child]:
-                if not isinstance(MODELS[type(op)], sem.Literal):
+                if not isinstance(MODELS[type(op)], _FREE):
                     yield op, is_sure
             goes_on = goes_on and child is None and not self.loops.leaves(start, loop)
 
@@ -103,18 +107,26 @@ class _Hoister:
             return not model.undefined or self.is_variable(model.cell(op))
         return not (model.undefined or isinstance(model, sem.Call))
 
+    def is_harmless(self, op: Operation) -> bool:
+        model = cast(sem.Model, MODELS[type(op)])
+        return not own_effects(op, self.summaries) and self.is_always_defined(op, model)
+
     def is_invariant(self, value: SSAValue, loop: Loop) -> bool:
         owner = value.owner
-        if isinstance(owner, Operation) and isinstance(MODELS[type(owner)], sem.Literal):
+        if isinstance(owner, Operation) and isinstance(MODELS[type(owner)], _FREE):
             return True
         return self.left.get(id(owner)) is loop or not loop.holds(self.loops.innermost(owner))
 
-    def end_before(self, loop: Loop) -> Operation:
-        """An op that runs just before each entry to the loop, and at no other time."""
+    def end_before(self, loop: Loop, ops: list[Operation]) -> Operation:
+        """An op that runs before each entry to the loop. It may run at other times if `ops` are harmless."""
         head, entries = cast(Block, loop.head), self.loops.entries(loop)
         if not entries:
             return cast(Operation, head.parent_op())
-        if len(entries) == 1 and isinstance(sem.model_of(entries[0]), sem.Jump):
+        first = sem.model_of(entries[0])
+        is_cheap = len(ops) <= MAX_SPECULATED and all(map(self.is_harmless, ops))
+        if len(entries) == 1 and (
+            isinstance(first, sem.Jump) or (is_cheap and isinstance(first, sem.Conditional))
+        ):
             return entries[0]
         block = block_like(head)
         raw.append(block, jump := self.editor.build.jump(head, block.args))
@@ -130,7 +142,7 @@ class _Hoister:
             for value in raw.operands(op):
                 if (
                     isinstance(value, OpResult)
-                    and isinstance(MODELS[type(value.op)], sem.Literal)
+                    and isinstance(MODELS[type(value.op)], _FREE)
                     and value.op.parent is not entry
                 ):
                     raw.detach(value.op)

@@ -45,6 +45,7 @@ class Loops:
     def __init__(self, function: Operation):
         self.graph = graph = FlowGraph(function)
         preorder, postorder, head = depth_first(graph.successors, [0])
+        self.reached = preorder
         heads = loop_heads(graph.successors, head)
         self.loops: list[Loop] = []
         """Each before those inside it."""

@@ -9,6 +9,7 @@ from ..dataflow import Editor
 from ..semantics import Structured, model_of, raw
 from .calls import remove_dead_code_and_calls
 from .cse import share_values
+from .dead_loops import remove_dead_loops
 from .dead_stores import remove_dead_stores
 from .flatten import flatten
 from .fold_ranges import fold_ranges
@@ -20,6 +21,7 @@ from .sink import sink_ops
 from .split_cells import split_cells
 from .surroundings import Optimization, Surroundings
 from .tail_calls import loop_tail_calls
+from .threading import copy_joins
 from .tidy_blocks import tidy_blocks
 from .to_ssa import to_ssa
 from .unroll import unroll_loops
@@ -62,28 +64,27 @@ PREPARATION = (
 )
 """Once for each function, before any is inlined."""
 
+_LOOPS = "dead-loops unroll rotate licm"
+_MEMORY = "split-cells forward dead-stores"
+
 PIPELINE = (
-    Step(
-        "rules", None, wakes="simplify-cfg cse split-cells forward unroll rotate licm ranges dead-stores sink"
-    ),
-    Step("simplify-cfg", simplify_blocks, wakes="rules cse unroll rotate licm sink"),
+    Step("rules", None, wakes=f"simplify-cfg cse ranges {_MEMORY} {_LOOPS}"),
+    Step("simplify-cfg", simplify_blocks, wakes=f"rules cse {_LOOPS}"),
     Step("cse", share_values, wakes="rules simplify-cfg forward licm dead-stores"),
     Step("split-cells", split_cells, wakes="rules cse"),
     Step("forward", forward_memory, wakes="rules cse licm dead-stores"),
-    Step(
-        "unroll",
-        unroll_loops,
-        wakes="rules simplify-cfg cse split-cells forward unroll dead-stores",
-        waits=True,
-    ),
+    Step("dead-loops", remove_dead_loops, wakes="dead-code simplify-cfg"),
+    Step("unroll", unroll_loops, wakes=f"rules simplify-cfg cse unroll {_MEMORY}", waits=True),
     Step("rotate", rotate_loops, wakes="rules simplify-cfg cse licm", waits=True),
-    Step("licm", hoist_invariants, wakes="cse", waits=True),
+    Step("licm", hoist_invariants, wakes="cse dead-loops", waits=True),
     Step("ranges", fold_ranges, wakes="rules simplify-cfg", waits=True),
-    Step("dead-stores", remove_dead_stores, wakes="dead-code split-cells", waits=True),
-    Step("dead-code", remove_dead_code_and_calls, wakes="simplify-cfg"),
-    Step("sink", sink_ops, waits=True),
+    Step("dead-stores", remove_dead_stores, wakes="dead-code split-cells dead-loops", waits=True),
+    Step("dead-code", remove_dead_code_and_calls, wakes="simplify-cfg dead-loops"),
 )
 """Swept from the top for as long as a step is awake."""
+
+FINISH = (Step("sink", sink_ops), Step("copy-joins", copy_joins))
+"""Once for each function, when no more is inlined."""
 
 EARLY = PIPELINE[:2]
 """All that runs before the last phase of the rules. The rest would hide what they look for."""
@@ -103,6 +104,8 @@ ORDER = (
     Before("rotate", "ranges", why="ranges often decide the guard that rotation adds"),
     Before("forward", "dead-stores", why="a store is dead once its loads have been forwarded"),
     Before("dead-stores", "dead-code", why="a store that goes leaves its address and its value unused"),
+    Before("dead-loops", "unroll", why="a loop that can simply go need not be run"),
+    Before("licm", "copy-joins", why="a loop whose test has been copied has no block that each trip passes"),
     Before("cse", "sink", why="an op that has sunk into one arm is no longer there for the other"),
 )
 
@@ -120,4 +123,4 @@ def check_order(steps: Sequence[Step], order: Sequence[Before]) -> None:
             raise ValueError(f"{first} must run before {second}: {why}")
 
 
-check_order((*PREPARATION, *PIPELINE), ORDER)
+check_order((*PREPARATION, *PIPELINE, *FINISH), ORDER)

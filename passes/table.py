@@ -32,6 +32,7 @@ PASSES = (
     Entry("hoopl-licm", "licm", "LICM", "hoist invariant ops out of loops"),
     Entry("hoopl-sink", "sink", "Sink", "move ops down to the branch that uses them"),
     Entry("hoopl-unroll", "unroll", "Unroll", "unroll the loops whose trips constants decide"),
+    Entry("hoopl-dead-loops", "dead_loops", "DeadLoops", "remove counted loops that do nothing"),
     Entry("hoopl-const-args", "across_functions", "ConstArgs", "propagate constant arguments and results"),
     Entry("hoopl-pure-calls", "calls", "PureCalls", "remove or evaluate calls that have no effects"),
     Entry("hoopl-tail-calls", "tail_calls", "TailCalls", "turn self tail calls into loops"),

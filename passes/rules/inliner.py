@@ -73,7 +73,7 @@ class Inliner:
         is_unwanted = number in calls.recursive or number in spared
         if not is_inline and (is_unwanted or not (function in self.chosen or is_small(function))):
             return None
-        return function if _can_inline(function) else None
+        return function if can_inline(function) else None
 
 
 def is_small(function: Operation) -> bool:
@@ -81,7 +81,7 @@ def is_small(function: Operation) -> bool:
     return next(islice(ops, SMALL, None), None) is None
 
 
-def _can_inline(function: Operation) -> bool:
+def can_inline(function: Operation) -> bool:
     model, entry = cast(sem.Function, sem.model_of(function)), function.regions[0].first_block
     if not model.is_plain(function):
         return False

@@ -1,5 +1,6 @@
 """The prover agrees with the evaluator and the JIT, refutes wrong rules, and proves the built-in ones."""
 
+import operator
 import random
 from itertools import product
 
@@ -162,6 +163,7 @@ SLOW_WHEN_WIDE = {
     "divsi-product",
     "divui-product",
     *(f"{op}-by-power-of-two" for op in ("divsi", "divui", "remsi", "remui")),
+    *(f"spelt-rem{sign}i{end}" for sign in "su" for end in ("", "-eq-zero", "-ne-zero")),
 }
 """z3 cannot prove these in seconds at i32 and i64, so the JIT tests them there."""
 each_identity = pytest.mark.parametrize("rule", identities(), ids=lambda rule: rule.name)
@@ -188,6 +190,8 @@ def test_every_identity_fires_on_its_own_left_side():
         constants = {
             each: choices.get(rule.name.rpartition("-")[2], 5 + each.index) for each in rule.constants
         }
+        if rule.name.startswith("spelt-with"):
+            constants = dict(zip(sorted(rule.constants, key=lambda each: each.index), (3, 8)))
         module = ModuleOp([side_function("f", rule, rule.left, rule.root.results, constants)])
         missed |= {rule.name} - fired_in(module)
     # These two need a range, which the next test gives them.
@@ -199,7 +203,7 @@ def test_every_identity_fires_on_its_own_left_side():
 def test_an_identity_that_is_slow_to_prove_agrees_with_the_jit(name, width):
     rule, rng = next(rule for rule in identities() if rule.name == name), random.Random(width)
     body = rule.instance({0: IntegerType(width)})
-    view, top = (signed, width - 1) if "si-" in name else (unsigned, width)
+    view, top = (signed, width - 1) if "si" in name else (unsigned, width)
     edges = [0, 1, 2, 3, -1, -2, 2 ** (width - 1), 2 ** (width - 1) - 1]
     numbers = [
         view(wrap(n, width), width)
@@ -217,8 +221,8 @@ def test_an_identity_that_is_slow_to_prove_agrees_with_the_jit(name, width):
             assert [old.call("f", n) for n in numbers] == [new.call("f", n) for n in numbers]
     else:
         program = Program(both_sides(body), ["left", "right"], level=0)
-        pairs = [
-            (x, y) for x, y in product(numbers, repeat=2) if y and view(wrap(x * y, width), width) == x * y
-        ]
+        exact = operator.mul if "product" in name else operator.floordiv
+        pairs = [(x, y) for x, y in product(numbers, repeat=2) if y]
+        pairs = [(x, y) for x, y in pairs if view(wrap(exact(x, y), width), width) == exact(x, y)]
         assert len(pairs) > 500
         assert all(program.call("left", x, y) == program.call("right", x, y) for x, y in pairs)

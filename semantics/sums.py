@@ -1,0 +1,22 @@
+"""Reads an integer as another plus a constant."""
+
+from xdsl.ir import OpResult, SSAValue
+
+from . import raw
+from .constants import int_width, signed
+from .models import MODELS, literal
+
+
+def split_sum(value: SSAValue) -> tuple[SSAValue | None, int]:
+    """The two add up to `value` at its width. The first is None if it is a constant."""
+    width = int_width(raw.type_of(value))
+    if isinstance(constant := literal(value), int):
+        return None, signed(constant, width)
+    operation = getattr(MODELS[type(value.op)], "operation", None) if isinstance(value, OpResult) else None
+    if isinstance(value, OpResult) and operation in ("add", "sub"):
+        a, b = raw.operands(value.op)
+        if isinstance(constant := literal(b), int):
+            return a, constant if operation == "add" else -constant
+        if operation == "add" and isinstance(constant := literal(a), int):
+            return b, constant
+    return value, 0
