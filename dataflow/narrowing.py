@@ -24,8 +24,13 @@ _Arrival: TypeAlias = tuple[Any, list[Any] | None]
 
 class NarrowingSolver(ForwardSolver):
     @cached_property
-    def arrivals(self) -> dict[BlockState, dict[object, tuple[_Arrival, int, int]]]:
-        """For each block and each source: what it last sent, its rank, and on which visit."""
+    def arrivals(self) -> dict[BlockState, dict[object, tuple[_Arrival, int]]]:
+        """For each block and each source: what it last sent, and its rank."""
+        return {}
+
+    @cached_property
+    def sent(self) -> dict[tuple[BlockState, BlockState], tuple[int, int]]:
+        """For a source and a target: the source's last visit, and how many facts that has sent there."""
         return {}
 
     @cached_property
@@ -51,7 +56,7 @@ class NarrowingSolver(ForwardSolver):
         return Lattice(lift("join", 1), None, lift("widen", 1), lift("narrow", 0))
 
     def enter(self, block: BlockState, fact: Any) -> None:
-        self.arrivals.setdefault(block, {})[None] = (fact, None), -1, 0
+        self.arrivals.setdefault(block, {})[None] = (fact, None), -1
         queue(block)
 
     def send(self, source: BlockState, target: BlockState, fact: Any, edge: Edge | None) -> None:
@@ -60,23 +65,23 @@ class NarrowingSolver(ForwardSolver):
         passed = None if edge is None or not edge.arguments else self.passed(edge.arguments, fact)
         position, fact = self.leave_replacements(source, target, fact)
         arrivals = self.arrivals.setdefault(target, {})
-        # Two edges of one terminator may lead here.
-        key = source, 0
-        while key in arrivals and arrivals[key][2] == source.visits:
-            key = source, key[1] + 1
+        # Many edges of one terminator may lead here.
+        visit, count = self.sent.get((source, target), (0, 0))
+        key = source, count * (visit == source.visits)
+        self.sent[source, target] = source.visits, key[1] + 1
         previous = arrivals.get(key)
-        arrivals[key] = (fact, passed), position.rank, source.visits
+        arrivals[key] = (fact, passed), position.rank
         if previous is None or previous[0] != (fact, passed):
             queue(target)
 
     def visit(self, block: BlockState) -> None:
         arrivals, both = self.arrivals[block].values(), self.both
-        new = reduce(both.join, [arrival for arrival, _, _ in arrivals])
+        new = reduce(both.join, [arrival for arrival, _ in arrivals])
         widened, worklist = self.widened[block.flow], block.flow.worklist
-        if block.fact is not UNREACHED and (end := max(rank for _, rank, _ in arrivals)) >= block.rank:
+        if block.fact is not UNREACHED and (end := max(rank for _, rank in arrivals)) >= block.rank:
             old = block.fact, block.incoming
             # What grows outside the cycle is no reason to widen.
-            base = reduce(both.join, [arrival for arrival, rank, _ in arrivals if rank < block.rank], old)
+            base = reduce(both.join, [arrival for arrival, rank in arrivals if rank < block.rank], old)
             joined = both.join(base, new)
             if joined != base and both.widen is not None:
                 new = both.widen(base, joined)

@@ -10,12 +10,14 @@ from ..dataflow.blocks import Way, block_like, erase_blocks, retarget, terminato
 from ..semantics import raw
 from .counted_loops import is_counted
 from .effects import Effects, own_effects
-from .loops import Loop, Loops
+from .loops import Loop
 from .surroundings import Surroundings, function_pass
+from .tidy_blocks import loops_to_remove
 
 
 def remove_dead_loops(function: Operation, surroundings: Surroundings) -> bool:
-    editor, loops, busy = Editor(function), Loops(function), set[Loop | None]()
+    editor, busy = Editor(function), set[Loop | None]()
+    loops = loops_to_remove(editor)
     if not (loops.loops and loops.graph.has_known_edges):
         return False
     for loop in reversed(loops.loops):

@@ -12,11 +12,10 @@ from .const_prop import Constants
 from .references import References
 from .rules.inliner import can_inline, is_small, mark_of, pasted
 from .rules.phase import Phase
-from .surroundings import Surroundings, size_of
+from .surroundings import Budget, Surroundings, size_of
 
-MAX_COPIED = 200
-MAX_MOVED = 600
-"""The ops of a function that goes once its only call is inlined. With no limit, a chain is quadratic."""
+MAX_INLINED = 400
+"""The ops of a function that is inlined with no mark."""
 MAX_UNFOLDED = 100
 """The ops that a function may grow to by inlining itself."""
 
@@ -34,6 +33,8 @@ class InliningPolicy:
     def __init__(self, surroundings: Surroundings, phase: Phase):
         self.surroundings, self.phase, self.references = surroundings, phase, References(surroundings)
         self.budget = surroundings.for_bodies
+        self.effort = Budget(surroundings.size + MAX_INLINED)
+        """What is inlined is optimized again. Down a chain of only calls that is so even if nothing grows."""
 
     def consider(self, function: Operation) -> None:
         """Decide on a function that is done. Its callers are still as they were when this was made."""
@@ -44,7 +45,8 @@ class InliningPolicy:
         growth = size * (len(calls) - self.references.is_closed(name)) - 2 * len(calls)
         if is_small(function):
             self.budget.ops -= growth
-        elif size <= (MAX_COPIED if growth > 0 else MAX_MOVED) and self.budget.take(growth):
+        elif size <= MAX_INLINED and size * len(calls) <= self.effort.ops and self.budget.take(growth):
+            self.effort.take(size * len(calls))
             inliner.chosen.add(function)
 
     def inline_into_itself(self, function: Operation) -> bool:

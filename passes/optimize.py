@@ -17,9 +17,9 @@ from .rules.inliner import Inliner
 from .rules.phase import Phase
 from .surroundings import OptimizationPass, Surroundings, size_of
 
-MAX_SWEEPS = 24
-MAX_WAITS = 3
-"""How many sweeps in a row a step waits for the steps before it."""
+MAX_SWEEPS, LAST_SWEEPS = 24, 4
+LEAST_GAIN = 50
+"""A sweep gains little if it changes the size of the function by less than one part in this many."""
 MAX_MODULE_ROUNDS = 3
 
 
@@ -83,22 +83,26 @@ class _Optimizer:
                 policy.consider(function)
 
     def settle(self, function: Operation, steps: Sequence[Step], driver: Driver, phase: Phase) -> None:
-        awake, waited, fuel = {step.name for step in steps} - {"dead-code"}, 0, current_fuel.get()
-        for _ in range(MAX_SWEEPS):
+        """Once sweeps gain little, only a step that waits may wake one before it."""
+        awake, fuel = {step.name for step in steps} - {"dead-code"}, current_fuel.get()
+        size, is_worthwhile = size_of(function), True
+        for sweep in range(MAX_SWEEPS):
             earlier: set[str] = set()
             for name, run, wakes, waits in steps:
-                if waits and name in awake and waited < MAX_WAITS and not awake.isdisjoint(earlier):
-                    waited += 1
+                if waits and name in awake and is_worthwhile and not awake.isdisjoint(earlier):
                     break
                 earlier.add(name)
-                if name in awake and (fuel is None or fuel.remaining):
+                if name in awake:
                     awake.remove(name)
-                    waited *= not waits
                     if (
                         run(function, self.surroundings)
                         if run
                         else driver.simplify(phase, function, self.clean)
                     ):
-                        awake.update(wakes.split())
-            if not any(step.name in awake for step in steps):
+                        awake.update(
+                            each for each in wakes.split() if is_worthwhile or waits or each not in earlier
+                        )
+            if awake.isdisjoint(step.name for step in steps) or (fuel is not None and not fuel.remaining):
                 break
+            before, size = size, size_of(function)
+            is_worthwhile = abs(before - size) >= before // LEAST_GAIN and sweep < MAX_SWEEPS - LAST_SWEEPS

@@ -20,6 +20,7 @@ from ..dataflow.blocks import (
 )
 from ..semantics import raw
 from ..semantics.models import MODELS
+from .loops import Loops
 
 
 def tidy_blocks(editor: Editor) -> None:
@@ -30,12 +31,27 @@ def tidy_blocks(editor: Editor) -> None:
             _tidy(editor, region)
 
 
-def _tidy(editor: Editor, region: Region) -> None:
+def remove_unreached(editor: Editor, region: Region) -> list[Block]:
+    """Gives the other blocks, in postorder."""
     order, unreached = reached_and_not(region)
-    if unreached:
-        if not editor.may("remove unreachable blocks", unreached[0]):
-            return
+    if unreached and editor.may("remove unreachable blocks", unreached[0]):
         erase_blocks(unreached)
+    return order
+
+
+def loops_to_remove(editor: Editor) -> Loops:
+    """The function's loops, with no block that could jump into the middle of one."""
+    loops = Loops(editor.function)
+    if not loops.loops or len(loops.reached) == len(loops.graph.starts):
+        return loops
+    for region in regions_of(editor.body):
+        if region.first_block is not None:
+            remove_unreached(editor, region)
+    return Loops(editor.function)
+
+
+def _tidy(editor: Editor, region: Region) -> None:
+    order = remove_unreached(editor, region)
     # From the end, an edge is forwarded to a block that has had its turn. From the start, an op moves once.
     for block in order:
         if block.parent is not None and isinstance(MODELS[type(op := terminator(block))], sem.Terminator):

@@ -17,6 +17,7 @@ from .copying import Temporaries, cost_of_copy
 from .evaluation import Constants, Known
 from .loops import Loop, Loops
 from .surroundings import Surroundings, function_pass
+from .tidy_blocks import loops_to_remove
 
 MAX_UNROLLED = 400
 """The ops that may take the place of a loop, and the trips that may leave any."""
@@ -38,7 +39,8 @@ class _Trip(NamedTuple):
 
 
 def unroll_loops(function: Operation, surroundings: Surroundings) -> bool:
-    editor, loops, stale = Editor(function), Loops(function), set[Loop | None]()
+    editor, stale = Editor(function), set[Loop | None]()
+    loops = loops_to_remove(editor)
     if not (loops.loops and loops.graph.has_known_edges):
         return False
     with Temporaries(function) as temporaries:

@@ -26,8 +26,8 @@ _OTHERS = ("hoopl-print-facts", "hoopl-to-llvm")
 OPTIMIZATIONS = [entry.load() for entry in PASSES if entry.name not in _OTHERS]
 
 
-def parse(text):
-    module = MLIRReader(CONTEXT, text, "test.mlir").read()
+def parse(text, context=CONTEXT):
+    module = MLIRReader(context, text, "test.mlir").read()
     verify(module)
     return module
 

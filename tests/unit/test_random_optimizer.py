@@ -12,6 +12,7 @@ from random_modules import random_module
 from random_programs import random_mlir, random_proc
 
 from xdsl_hoopl.backends.jit import Program
+from xdsl_hoopl.backends.proc import proc_text
 from xdsl_hoopl.backends.process import run_in_child, write_after_program
 from xdsl_hoopl.frontends.proc import parse_proc
 from xdsl_hoopl.passes.optimize import Optimize
@@ -47,6 +48,8 @@ def test_passes_keep_behaviour(source, seed, capfd):
     each = OPTIMIZATIONS[seed % len(OPTIMIZATIONS)]
     assert behaviour(optimize(module.clone(), each)) == expected, each
     assert behaviour(optimize(module.clone(), ToSSA, each)) == expected, each
-    assert behaviour(optimize(module.clone(), Optimize)) == expected
+    assert behaviour(optimized := optimize(module.clone(), Optimize)) == expected
+    if source == "procedures":
+        assert behaviour(parse_proc(proc_text(optimized))) == expected
     passes, fuel = random_pipeline(rng)
     assert behaviour(optimize(module.clone(), *passes, fuel=fuel)) == expected, (passes, fuel)

@@ -1,16 +1,20 @@
-"""Hoopl's golden tests, Bril's benchmarks and the workloads give their published results."""
+"""Hoopl's golden tests, Bril's benchmarks, the traps and the workloads give their published results."""
 
+import os
+import random
 import re
 
 import pytest
 import workload
-from helpers import call, optimize, parse, shared_programs
+from helpers import OPTIMIZATIONS, call, optimize, parse, random_pipeline, shared_programs
 
 from xdsl_hoopl.backends.jit import Program
 from xdsl_hoopl.backends.proc import proc_text
 from xdsl_hoopl.backends.process import run_in_child
 from xdsl_hoopl.frontends.proc import parse_proc
-from xdsl_hoopl.passes.rules.driver import Rules
+from xdsl_hoopl.passes.optimize import Optimize
+
+IS_THOROUGH = "HOOPL_THOROUGH" in os.environ
 
 
 def blocks_of(text):
@@ -26,15 +30,18 @@ def test_hoopl(path):
     assert blocks_of(optimized) == blocks_of(path.with_suffix(".expected").read_text())
 
 
-@pytest.mark.parametrize("path", shared_programs("bril", "*.mlir"))
-def test_bril(path, capfd):
-    module = parse(path.read_text())
-    inlined = optimize(module.clone(), lambda: Rules(inline=True))
-    for version, levels in ((module, [0, 3]), (optimize(module.clone()), [0, 3]), (inlined, [0])):
-        for level in levels:
+@pytest.mark.parametrize("path", [*shared_programs("bril", "*.mlir"), *shared_programs("traps", "*.mlir")])
+def test_published_output(path, capfd):
+    """With `HOOPL_THOROUGH=1`, after every pass and ten pipelines, all at both of LLVM's levels."""
+    module, rng = parse(path.read_text()), random.Random(path.stem)
+    runs = [([each], None) for each in (OPTIMIZATIONS if IS_THOROUGH else rng.sample(OPTIMIZATIONS, 1))]
+    runs += [random_pipeline(rng) for _ in range(10 if IS_THOROUGH else 1)]
+    for passes, fuel in [*runs, ([Optimize], None), ([], None)]:
+        version = optimize(module.clone(), *passes, fuel=fuel) if passes else module
+        for level in (0, 3) if IS_THOROUGH or passes == [Optimize] else (0,):
             program = Program(version, ["main"], level)
-            assert run_in_child(lambda program=program: program.call("main")[0]) == 0
-            assert capfd.readouterr().out == path.with_suffix(".out").read_text()
+            assert run_in_child(lambda program=program: program.call("main")[0]) == 0, (passes, fuel)
+            assert capfd.readouterr().out == path.with_suffix(".out").read_text(), (passes, fuel)
 
 
 @pytest.mark.parametrize("shape", ["mixed", "wide", "nested", "tangled", "many"])
@@ -47,3 +54,4 @@ def test_workload(shape, render, read):
     assert call(module, 1, 7, name="main") == expected
     assert call(optimize(module), 1, 7, name="main") == expected
     assert len(list(module.walk())) < size
+    assert call(optimize(module, Optimize), 1, 7, name="main") == expected
