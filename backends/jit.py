@@ -1,87 +1,36 @@
-"""Compiles a module, and calls its functions on integers and floats."""
+"""Compiles a module for the host CPU, and makes its functions callable from Python."""
 
 import ctypes
-from collections.abc import Iterator, Sequence
+import struct
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from os import PathLike
+from typing import Any
 
 from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation
 
-from ..passes.lowering import lower_type, pack_types
-from ..passes.to_llvm import lowered_name
-from ..semantics import CompileError, Const, Float, Function, model_of
-from ..semantics.constants import fit, float_width, int_width, unsigned, wrap
-from .llvm_instructions import convention
-from .llvm_text import llvm_text
+from ..passes.lower.symbols import FAIL, is_declaration, is_private
+from ..passes.lower.types import is_memref
+from ..semantics import CompileError, Function, model_of, verify
+from .entry import WORD, Entry, fail_text, guard_text
+from .llvm_text import llvm_text, lowered
 from .llvm_values import symbol, type_name
-from .native import Library
+from .native import Library, SharedLibraries
+from .process import ProgramFailure, flush_python, free
+from .scalars import Codec, constant_codec, number_codec
+from .writes import may_write
 
-_CALLER = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
+__all__ = ["Functions", "Program", "ProgramFailure", "jit"]
 
-
-class Entry:
-    """A function of the module that can be called from outside. Values pass through one buffer."""
-
-    def __init__(self, op: Operation, model: Function):
-        self.op, self.name, self.symbol = op, model.name(op), lowered_name(op, model)
-        self.inputs, self.outputs, _ = model.signature(op)
-        self.declared_outputs = self.outputs
-        if len(self.outputs) == 1 and isinstance(packed := self.outputs[0], llvm.LLVMStructType):
-            self.outputs = packed.types.data  # Several results, after lowering.
-        widths = [int_width(of) or float_width(of) for of in (*self.inputs, *self.outputs)]
-        if 0 in widths:
-            of = (*self.inputs, *self.outputs)[widths.index(0)]
-            raise CompileError(f"cannot call @{self.name}: {of} is not an integer, an f32 or an f64", op)
-        self.stride = (max(widths, default=1) + 127) // 128 * 16
-        self.caller = f"hoopl.call.{self.name}"
-
-    def caller_text(self) -> Iterator[str]:
-        """A function that loads the arguments from a buffer, calls this one, and stores the results there."""
-        inputs, outputs = (
-            [type_name(lower_type(of)) for of in types] for types in (self.inputs, self.outputs)
-        )
-        yield f"define void {symbol(self.caller)}(ptr %buffer) {{"
-        for index in range(max(len(inputs), len(outputs))):
-            yield f"  %p{index} = getelementptr i8, ptr %buffer, i64 {index * self.stride}"
-        yield from (f"  %a{index} = load {of}, ptr %p{index}, align 1" for index, of in enumerate(inputs))
-        returned = next(map(type_name, pack_types(self.declared_outputs)), "void")
-        is_packed = returned.startswith("{")
-        arguments = ", ".join(f"{of} %a{index}" for index, of in enumerate(inputs))
-        call = f"call{convention(self.op)} {returned} {symbol(self.symbol)}({arguments})"
-        yield f"  %r = {call}" if outputs else f"  {call}"
-        for index, of in enumerate(outputs):
-            if is_packed:
-                yield f"  %r{index} = extractvalue {returned} %r, {index}"
-            yield f"  store {of} %r{index if is_packed else ''}, ptr %p{index}, align 1"
-        yield "  ret void\n}\n"
-
-    def pack(self, arguments: Sequence[Const | float]) -> bytes:
-        if len(arguments) != len(self.inputs):
-            raise TypeError(f"@{self.name} takes {len(self.inputs)} arguments, not {len(arguments)}")
-        slots = (
-            _bits(value, of).to_bytes(self.stride, "little") for value, of in zip(arguments, self.inputs)
-        )
-        return b"".join(slots).ljust(self.stride * len(self.outputs), b"\0")
-
-    def unpack(self, buffer: bytes) -> list[Const]:
-        results: list[Const] = []
-        for index, of in enumerate(self.outputs):
-            bits = int.from_bytes(buffer[index * self.stride : (index + 1) * self.stride], "little")
-            width = float_width(of)
-            results.append(Float(unsigned(bits, width), width) if width else wrap(bits, int_width(of)))
-        return results
-
-
-def _bits(value: Const | float, of: Attribute) -> int:
-    fitted = value if isinstance(value, Float) and value.width == float_width(of) else fit(value, of)
-    if fitted is None:
-        raise TypeError(f"{value!r} is not a value of type {of}")
-    return fitted.bits if isinstance(fitted, Float) else unsigned(fitted, int_width(of))
+_CALLER = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
+_CONSTANTS = "hoopl.constants"
+_BAD_ARGUMENT = (TypeError, ValueError, OverflowError)
 
 
 def functions_by_name(module: ModuleOp) -> dict[str, tuple[Operation, Function]]:
     functions = ((op, model) for op in module.ops if isinstance(model := model_of(op), Function))
-    return {model.name(op): (op, model) for op, model in functions if model.body(op).first_block is not None}
+    return {model.name(op): (op, model) for op, model in functions if not is_declaration(op)}
 
 
 def find_entry(module: ModuleOp, name: str) -> Entry:
@@ -94,19 +43,208 @@ def find_entry(module: ModuleOp, name: str) -> Entry:
 class Program:
     """A module compiled for the host CPU. `level` is LLVM's own optimization level, from 0 to 3."""
 
-    def __init__(self, module: ModuleOp, entries: Sequence[str], level: int = 3):
-        functions = functions_by_name(module)
+    def __init__(
+        self,
+        module: ModuleOp,
+        entries: Sequence[str],
+        level: int = 3,
+        shared_libs: Iterable[str | PathLike[str]] = (),
+    ):
+        functions, libraries = functions_by_name(module), SharedLibraries(shared_libs)
         self.entries = {
             name: Entry(*functions[name]) if name in functions else find_entry(module, name)
             for name in entries
         }
-        callers = "\n".join(line for entry in self.entries.values() for line in entry.caller_text())
-        text = llvm_text(module) + callers
-        self._library = Library(text, [entry.caller for entry in self.entries.values()], level)
+        self._written = {
+            name: [
+                is_memref(argument.type) and may_write(argument, functions)
+                for argument in entry.op.regions[0].blocks[0].args
+            ]
+            for name, entry in self.entries.items()
+        }
+        self._may_print = any(isinstance(model_of(op), Function) and is_declaration(op) for op in module.ops)
+        module = lowered(module, is_whole_program=True)
+        returns_arrays = any(is_memref(of) for entry in self.entries.values() for of in entry.outputs)
+        constants = _constants(module) if returns_arrays else []
+        parts = [
+            llvm_text(module, libraries.defines, {FAIL: fail_text()}),
+            guard_text(self._may_print),
+            f"@{_CONSTANTS} = constant [{len(constants)} x ptr] [{', '.join(constants)}]",
+            *(line for entry in self.entries.values() for line in entry.caller_text()),
+        ]
+        exports = [_CONSTANTS, *(entry.caller for entry in self.entries.values())]
+        self._library = Library("\n".join(parts), exports, level, libraries)
+        self._constant_count = len(constants)
+        self._exact: dict[str, Callable[..., Any]] = {}
 
-    def call(self, name: str, *arguments: Const | float) -> list[Const]:
-        """Run an entry in this process, which a crash or a failed check in the program will end."""
-        entry = self.entries[name]
-        buffer = ctypes.create_string_buffer(entry.pack(arguments))
-        _CALLER(self._library.address(entry.caller))(buffer)
-        return entry.unpack(buffer.raw)
+    def call(self, name: str, *arguments: Any) -> list[Any]:
+        """Run an entry on the evaluator's constants, and give a list of such."""
+        if name not in self._exact:
+            self._exact[name] = self.function(name, constant_codec)
+        results = self._exact[name](*arguments)
+        return [] if results is None else [*results] if isinstance(results, tuple) else [results]
+
+    def function(
+        self, name: str, scalar_codec: Callable[[Attribute], Codec] = number_codec
+    ) -> Callable[..., Any]:
+        """An entry as a Python function, which keeps the code alive and nothing else."""
+        entry, library, count = self.entries[name], self._library, self._constant_count
+
+        def is_constant(address: int) -> bool:
+            bounds = ctypes.string_at(library.address(_CONSTANTS), WORD * count)
+            return any(start <= address < end for start, end in struct.iter_unpack("=qq", bounds))
+
+        def codec(of: Attribute, is_written: bool = False) -> Codec:
+            if not is_memref(of):
+                return scalar_codec(of)
+            from .arrays import array_codec  # NumPy is slow to import.
+
+            return array_codec(of, is_written, is_constant)
+
+        inputs, outputs = [*map(codec, entry.inputs, self._written[name])], [*map(codec, entry.outputs)]
+        native = _CALLER(library.address(entry.caller))
+        vars(native)["library"] = library
+        function = _bind(native, inputs, outputs, _checker(name, entry.inputs, inputs), self._may_print)
+        function.__name__ = function.__qualname__ = name
+        function.__doc__ = "({}) -> ({})".format(
+            *(", ".join(map(str, of)) for of in (entry.inputs, entry.outputs))
+        )
+        return function
+
+
+def _constants(module: ModuleOp) -> list[str]:
+    """The start and the end of each constant global, so that an array in one can be made read-only."""
+    bounds: list[str] = []
+    for op in module.ops:
+        if (
+            isinstance(op, llvm.GlobalOp)
+            and op.constant is not None
+            and (op.value is not None or op.body.blocks)
+        ):
+            start = f"ptr {symbol(op.sym_name.data)}"
+            bounds += [start, f"ptr getelementptr ({type_name(op.global_type)}, {start}, i64 1)"]
+    return bounds
+
+
+def _checker(
+    name: str, types: Sequence[Attribute], codecs: Sequence[Codec]
+) -> Callable[[Sequence[Any]], list[Any]]:
+    """What encodes every argument, and says which is at fault."""
+
+    def check(arguments: Sequence[Any]) -> list[Any]:
+        if len(arguments) != len(codecs):
+            raise TypeError(
+                f"@{name} takes {len(codecs)} argument{'s' * (len(codecs) != 1)}, not {len(arguments)}"
+            )
+        fields: list[Any] = []
+        for argument, of, codec in zip(arguments, types, codecs):
+            try:
+                fields.append(codec.encode(argument))
+            except _BAD_ARGUMENT as error:
+                raise type(error)(f"argument {len(fields) + 1} of @{name}, of type {of}: {error}") from None
+        return fields
+
+    return check
+
+
+def _bind(
+    native: Callable[[bytes], int | None],
+    inputs: Sequence[Codec],
+    outputs: Sequence[Codec],
+    check: Callable[[Sequence[Any]], list[Any]],
+    may_print: bool,
+) -> Callable[..., Any]:
+    """Each line of the function that this makes costs time on every call, so `struct` does what it can."""
+    results = struct.Struct("=" + "".join(codec.format for codec in outputs))
+    # With the padding the bytes have room for the results, and are never ones that Python shares.
+    pack = struct.Struct(f"={''.join(codec.format for codec in inputs)}{results.size + WORD}x").pack
+    unpack, count = results.unpack_from, len(outputs)
+    encoders = [(index, codec.encode) for index, codec in enumerate(inputs) if codec.decode]
+    decoders = [(index, codec.decode) for index, codec in enumerate(outputs) if codec.decode]
+    faults = (struct.error, IndexError, *_BAD_ARGUMENT)
+
+    def function(*arguments: Any) -> Any:
+        try:
+            fields: Any = [*arguments] if encoders else arguments
+            for index, encode in encoders:
+                fields[index] = encode(fields[index])
+            buffer = pack(*fields)
+        except faults:
+            buffer = None
+        buffer = buffer or pack(*check(arguments))
+        if may_print:
+            flush_python()
+        if message := native(buffer):
+            text = ctypes.string_at(message).decode(errors="replace")
+            free(message)
+            raise ProgramFailure(text)
+        values: Any = unpack(buffer)
+        if decoders:
+            values, lenders = [*values], [*arguments]
+            for index, decode in decoders:
+                values[index] = decode(values[index], lenders)
+        return values[0] if count == 1 else tuple(values) or None
+
+    return function
+
+
+class Functions:
+    """The public functions of a compiled module, as attributes and by name."""
+
+    __slots__ = ("__dict__", "__refusals", "__weakref__")
+
+    def __init__(self, functions: dict[str, Callable[..., Any]], refusals: dict[str, str]):
+        vars(self).update(functions)
+        self.__refusals = refusals
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        raise AttributeError(name if name.startswith("_Functions") else self.__why_not(name))
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        if name not in vars(self):
+            raise KeyError(self.__why_not(name))
+        return vars(self)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __why_not(self, name: str) -> str:
+        return self.__refusals.get(name, f"there is no function @{name} with a body")
+
+
+def jit(module: ModuleOp | str, level: int = 3, shared_libs: Iterable[str | PathLike[str]] = ()) -> Functions:
+    """Compile a module or its text at one of LLVM's levels, from 0 to 3. A module is left as it is."""
+    if isinstance(module, str):
+        return _jit_text(module, level, shared_libs)
+    if not isinstance(module, ModuleOp):  # pyright: ignore[reportUnnecessaryIsInstance]
+        raise TypeError(f"expected a ModuleOp or MLIR text, not {type(module).__name__}")
+    verify(module)
+    names, refusals = list[str](), dict[str, str]()
+    for name, (op, model) in functions_by_name(module).items():
+        try:
+            if is_private(op):
+                raise CompileError(f"cannot call @{name}: it is private")
+            names.append(Entry(op, model).name)
+        except CompileError as error:
+            refusals[name] = str(error)
+    program = Program(module, names, level, shared_libs)
+    return Functions({name: program.function(name) for name in names}, refusals)
+
+
+def _jit_text(text: str, level: int, shared_libs: Iterable[str | PathLike[str]]) -> Functions:
+    from xdsl.context import Context
+    from xdsl.universe import Universe
+
+    from ..frontends.mlir import MLIRReader
+
+    context, reader = Context(), None
+    for name, dialect in Universe.get_multiverse().all_dialects.items():
+        context.register_dialect(name, dialect)
+    try:
+        reader = MLIRReader(context, text, "<text>")
+        return jit(reader.read(), level, shared_libs)
+    except CompileError as error:
+        place = reader.location_of(error.at) if reader and isinstance(error.at, Operation) else error.at
+        if place is None:
+            raise
+        raise CompileError(f"{place}: {error}", place) from None

@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Operation, SSAValue
 
 from ..dialects import hoopl_llvm
+from ..passes.lower.types import suffix
 from ..semantics import Compare, edges_of, model_of, raw
 from ..semantics.llvm_models import is_volatile
 from .llvm_values import Inexpressible, symbol, type_name
@@ -127,6 +128,16 @@ def _access(names: Names, op: Operation) -> str:
     )
 
 
+@_writes(hoopl_llvm.AtomicRMWOp)
+def _atomic_update(names: Names, op: hoopl_llvm.AtomicRMWOp) -> str:
+    return f"atomicrmw {op.operation.data} {names.typed(*raw.operands(op))} acq_rel"
+
+
+@_writes(hoopl_llvm.CmpXchgOp)
+def _compare_exchange(names: Names, op: Operation) -> str:
+    return f"{_plain(names, op)} acq_rel acquire"
+
+
 @_writes(llvm.GEPOp)
 def _element_pointer(names: Names, op: llvm.GEPOp) -> str:
     dynamic, constants = iter(op.ssa_indices), op.rawConstantIndices.get_values()
@@ -173,7 +184,8 @@ _FLOAT_INTRINSICS = "fabs ceil floor copysign sin cos exp exp2 log log2 pow sqrt
 
 @_writes(*_named(" ".join(f"intr.{name}" for name in _FLOAT_INTRINSICS.split())))
 def _float_intrinsic(names: Names, op: Operation) -> str:
-    return _call_intrinsic(names, op, f"{op.name.replace('.intr', '')}.{op.result_types[0]}", op.operands)
+    name = f"{op.name.replace('.intr', '')}.{suffix(op.result_types[0])}"
+    return _call_intrinsic(names, op, name, op.operands)
 
 
 @_writes(llvm.StackSaveOp, llvm.StackRestoreOp)

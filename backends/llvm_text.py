@@ -1,7 +1,7 @@
 """Writes a module as LLVM's text, and lowers it first if it is not lowered yet."""
 
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, cast
@@ -13,10 +13,12 @@ from xdsl.ir import Attribute, Block, Operation, TypeAttribute
 from xdsl.utils.target import Target
 
 from ..dataflow import BasicBlock, C, Graph
+from ..passes.lower.symbols import is_declaration, name_of
 from ..passes.to_llvm import is_lowered, lower
 from ..semantics import CompileError, edges_of, raw
 from .llvm_instructions import INSTRUCTIONS, Names, alignment, convention
 from .llvm_values import Inexpressible, constant, inline_value, quoted, symbol, type_name
+from .runner_utils import LIBC, UTILITIES
 
 
 @dataclass(frozen=True)
@@ -27,21 +29,47 @@ class LLVMTarget(Target):
         output.write(llvm_text(module))
 
 
-def llvm_text(module: ModuleOp) -> str:
-    if not all(is_lowered(inner) for op in module.ops for inner in op.walk()):
-        module = lower(module)
+def lowered(module: ModuleOp, is_whole_program: bool = False) -> ModuleOp:
+    """The module itself if it is lowered already, and otherwise a lowered copy."""
+    is_done = all(map(is_lowered, raw.ops_under(module)))
+    return module if is_done else lower(module, is_whole_program)
+
+
+def llvm_text(
+    module: ModuleOp,
+    is_provided: Callable[[str], bool] = lambda name: False,
+    replacements: Mapping[str, str] | None = None,
+) -> str:
+    """A runner utility is built in unless it `is_provided`. `replacements` has the text of functions."""
+    module = lowered(module)
     functions = {op.sym_name.data: op for op in module.ops if isinstance(op, llvm.FuncOp)}
     intrinsics: dict[str, str] = {}
+    utilities = {
+        name: text for name, op in functions.items() if (text := _utility(op)) and not is_provided(name)
+    }
+    texts = {**utilities, **(replacements or {})}
     parts: list[str] = []
     for op in module.ops:
         with _refusing(op):
             if isinstance(op, llvm.FuncOp):
-                parts.append(_function(op, Names(functions, intrinsics)))
+                parts.append(texts.get(op.sym_name.data) or _function(op, Names(functions, intrinsics)))
             elif isinstance(op, llvm.GlobalOp):
                 parts.append(_global(op))
             else:
                 raise Inexpressible("only functions and globals can be at the top of a module")
+    taken = {name_of(op) for op in module.ops}
+    parts += [text for name, text in LIBC.items() if utilities and name not in taken]
     return "".join(f"{part}\n" for part in (*parts, *intrinsics.values()))
+
+
+def _utility(op: llvm.FuncOp) -> str | None:
+    """The definition for the declaration of a runner utility."""
+    name = op.sym_name.data
+    with _refusing(op):
+        for utility in UTILITIES.get(name, ()) if is_declaration(op) else ():
+            if utility.signature == type_name(op.function_type):
+                return utility.definition(name)
+    return None
 
 
 def _refusal(op: Operation, reason: Inexpressible) -> CompileError:

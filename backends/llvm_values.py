@@ -18,6 +18,7 @@ from xdsl.dialects.builtin import (
     IntegerAttr,
     IntegerType,
     StringAttr,
+    VectorType,
 )
 from xdsl.ir import Attribute, Operation
 
@@ -59,6 +60,8 @@ def type_name(of: Attribute) -> str:
             return "void"
         case llvm.LLVMArrayType():
             return f"[{of.size.data} x {type_name(of.type)}]"
+        case VectorType() if len(of.shape) == 1 and not of.get_num_scalable_dims():
+            return f"<{of.element_count()} x {type_name(of.element_type)}>"
         case llvm.LLVMStructType():
             return "{" + ", ".join(map(type_name, of.types)) + "}"
         case llvm.LLVMFunctionType():
@@ -84,20 +87,23 @@ def constant(value: Attribute, of: Attribute) -> str:
 
 
 def _array(values: Sequence[float], of: Attribute) -> str:
-    if not isinstance(of, llvm.LLVMArrayType):
-        if len(values) != 1:
-            raise Inexpressible("the value does not have the size of its type")
-        return _number(values[0], of)
-    step, element = len(values) // max(of.size.data, 1), type_name(of.type)
-    if step * of.size.data != len(values):
+    if isinstance(of, llvm.LLVMArrayType):
+        count, element, brackets = of.size.data, of.type, "[]"
+    elif isinstance(of, VectorType):
+        count, element, brackets = of.element_count(), cast(VectorType, of).element_type, "<>"
+    else:
+        count, element, brackets = 1, of, ""
+    step, name = len(values) // max(count, 1), type_name(element)
+    is_nested = isinstance(element, llvm.LLVMArrayType | VectorType)
+    if step * count != len(values) or (step != 1 and not is_nested):
         raise Inexpressible("the value does not have the size of its type")
-    return (
-        "["
-        + ", ".join(
-            f"{element} {_array(values[at : at + step], of.type)}" for at in range(0, len(values), step)
-        )
-        + "]"
-    )
+    if not brackets:
+        return _number(values[0], element)
+    if is_nested:
+        parts = (_array(values[at : at + step], element) for at in range(0, len(values), step))
+    else:
+        parts = (_number(value, element) for value in values)
+    return ", ".join([f"{name} {part}" for part in parts]).join(brackets)
 
 
 def _number(value: float, of: Attribute) -> str:

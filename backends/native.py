@@ -12,11 +12,16 @@ from llvmlite import binding
 
 from ..semantics import CompileError
 from .llvm_values import symbol
+from .process import LIBC
+from .runner_utils import UTILITIES
 
 
 class UnknownSymbol(CompileError):
     def __init__(self, name: str):
-        super().__init__(f"the external symbol '{name}' is not in libc, libm or any library that is loaded")
+        message = f"the external symbol '{name}' is not in libc, libm or any library that is loaded"
+        if name in UTILITIES:
+            message += f", and the built-in one has the LLVM type {UTILITIES[name][0].signature}"
+        super().__init__(message)
         self.name = name
 
 
@@ -26,15 +31,35 @@ def _initialise() -> None:
     binding.initialize_native_asmprinter()
     # LLVM calls the first for `frem` and the second for 128-bit division. macOS has both built in.
     for library in ("libm.so.6", "libgcc_s.so.1") if os.uname().sysname == "Linux" else ():
-        load_library(library)
+        _load(library)
 
 
-def load_library(path: str) -> None:
-    """Let compiled programs call into a shared library."""
+def _load(path: str) -> ctypes.CDLL:
     try:
-        ctypes.CDLL(os.path.abspath(path) if os.path.exists(path) else path, mode=ctypes.RTLD_GLOBAL)
+        return ctypes.CDLL(os.path.abspath(path) if os.path.exists(path) else path, mode=ctypes.RTLD_GLOBAL)
     except OSError as error:
         raise CompileError(f"cannot load a shared library: {error}") from None
+
+
+def _address_in(library: ctypes.CDLL, name: str) -> int | None:
+    try:
+        return ctypes.cast(library[name], ctypes.c_void_p).value
+    except AttributeError:
+        return None
+
+
+class SharedLibraries:
+    """Those that a program calls. They come first, in order, and then all else that the process has."""
+
+    def __init__(self, paths: Iterable[str | os.PathLike[str]] = ()):
+        several = [paths] if isinstance(paths, str | os.PathLike) else paths
+        self._libraries = [_load(os.fspath(path)) for path in several]
+
+    def address(self, name: str) -> int | None:
+        return next(filter(None, (_address_in(library, name) for library in self._libraries)), None)
+
+    def defines(self, name: str) -> bool:
+        return self.address(name) is not None
 
 
 def _parse(text: str) -> binding.ModuleRef:
@@ -47,6 +72,8 @@ def _parse(text: str) -> binding.ModuleRef:
 
 
 def _compile(module: binding.ModuleRef, level: int) -> bytes:
+    if level not in range(4):
+        raise ValueError(f"the level must be 0, 1, 2 or 3, not {level!r}")
     _initialise()
     # A machine and a pass manager each serve one module only.
     machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
@@ -70,32 +97,33 @@ def compile_object(text: str, level: int = 3) -> bytes:
     return _compile(_parse(text), level)
 
 
-def _check_symbols(text: str, module: binding.ModuleRef) -> None:
-    """The linker would report a missing symbol without its name."""
+def _imports(text: str, module: binding.ModuleRef, libraries: SharedLibraries) -> dict[str, int]:
+    """What the libraries give. The linker would report a missing symbol without its name."""
     _initialise()
-    process = ctypes.CDLL(None)
+    imports: dict[str, int] = {}
     for value in (*module.functions, *module.global_variables):
         name = value.name
-        if (
-            value.is_declaration
-            and not name.startswith("llvm.")
-            and value.linkage != binding.Linkage.external_weak
-        ):
-            try:
-                process[name]
-            except AttributeError:
-                # Its declaration is one mention, and one that nothing uses is harmless.
-                if len(re.findall(re.escape(symbol(name)) + r"(?![\w$.])", text)) > 1:
-                    raise UnknownSymbol(name) from None
+        if not value.is_declaration or name.startswith("llvm."):
+            continue
+        if address := libraries.address(name):
+            imports[name] = address
+        elif value.linkage != binding.Linkage.external_weak and not _address_in(LIBC, name):
+            # Its declaration is one mention, and one that nothing uses is harmless.
+            mentions = re.findall(re.escape(symbol(name)) + r"(?![\w$.])", text)
+            if len(mentions) > 1:
+                raise UnknownSymbol(name)
+    return imports
 
 
 class Library:
     """Code that is linked into this process, and stays there as long as this object lives."""
 
-    def __init__(self, text: str, exports: Iterable[str], level: int = 3):
+    def __init__(self, text: str, exports: Iterable[str], level: int, libraries: SharedLibraries):
         module = _parse(text)
-        _check_symbols(text, module)
+        imports = _imports(text, module, libraries)
         builder = binding.JITLibraryBuilder().add_object_img(_compile(module, level)).add_current_process()
+        for name, address in imports.items():
+            builder.import_symbol(name, address)
         for name in exports:
             builder.export_symbol(name)
         self._engine = binding.create_lljit_compiler(use_jit_link=True, suppress_errors=True)

@@ -4,6 +4,7 @@ They have a prefix of their own because a plugin cannot add ops to a stock diale
 """
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from xdsl.dialects.builtin import (
     AnyFloatConstr,
@@ -11,11 +12,14 @@ from xdsl.dialects.builtin import (
     DenseArrayBase,
     IntegerAttr,
     SignlessIntegerConstraint,
+    StringAttr,
     i32,
 )
+from xdsl.dialects.llvm import LLVMPointerType, LLVMStructType
 from xdsl.ir import Attribute, Block, Dialect, SSAValue
 from xdsl.irdl import (
     IRDLOperation,
+    VarConstraint,
     irdl_op_definition,
     operand_def,
     prop_def,
@@ -68,6 +72,45 @@ class UIToFPOp(_CastOp):
 
 
 @irdl_op_definition
+class AtomicRMWOp(IRDLOperation):
+    """Combines a value into memory in one step that acquires and releases, and gives what was there."""
+
+    name = "hoopl_llvm.atomicrmw"
+
+    T: ClassVar = VarConstraint("T", AnyFloatConstr | SignlessIntegerConstraint)
+    OPERATIONS: ClassVar = (
+        "xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin fmaximum fminimum"
+    )
+
+    pointer = operand_def(LLVMPointerType)
+    value = operand_def(T)
+    operation = prop_def(StringAttr)
+    result = result_def(T)
+
+    traits = traits_def(OpenOpen())
+
+    def verify_(self) -> None:
+        if self.operation.data not in self.OPERATIONS.split():
+            raise VerifyException(f"the operation must be one of: {self.OPERATIONS}")
+
+
+@irdl_op_definition
+class CmpXchgOp(IRDLOperation):
+    """Stores `new` if memory holds `expected`, atomically. Gives what was there, and whether it stored."""
+
+    name = "hoopl_llvm.cmpxchg"
+
+    T: ClassVar = VarConstraint("T", SignlessIntegerConstraint)
+
+    pointer = operand_def(LLVMPointerType)
+    expected = operand_def(T)
+    new = operand_def(T)
+    result = result_def(LLVMStructType)
+
+    traits = traits_def(OpenOpen())
+
+
+@irdl_op_definition
 class SwitchOp(IRDLOperation):
     """Jumps to the target of the case that equals the flag. The first target is the default."""
 
@@ -109,4 +152,4 @@ class SwitchOp(IRDLOperation):
             raise VerifyException("each case must have the type of the flag")
 
 
-HooplLLVM = Dialect("hoopl_llvm", [FPToSIOp, FPToUIOp, UIToFPOp, SwitchOp])
+HooplLLVM = Dialect("hoopl_llvm", [FPToSIOp, FPToUIOp, UIToFPOp, AtomicRMWOp, CmpXchgOp, SwitchOp])

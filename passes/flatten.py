@@ -2,17 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 from xdsl.context import Context
 from xdsl.dialects import arith, cf
-from xdsl.dialects.builtin import DenseIntElementsAttr, ModuleOp, VectorType, i64
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.dialects.builtin import (
+    DenseIntElementsAttr,
+    ModuleOp,
+    VectorType,
+    i64,
+)
+from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from .. import semantics as sem
 from ..semantics import raw
 from ..semantics.constants import int_width
+from ..semantics.models import HasEdges
 from ..semantics.structured import Bounds, senders
+from ..semantics.variables import is_variable
+from .lower.types import is_memref
+
+_NSW = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
+_PARALLEL = ("scf.parallel", "scf.reduce")
 
 
 @dataclass(frozen=True)
@@ -27,12 +39,70 @@ class Flatten(ModulePass):
 def flatten(function: Operation) -> None:
     model = sem.model_of(function)
     assert isinstance(model, sem.Function)
+    entry = model.body(function).first_block
+    if entry is None:
+        return
+    for op in _reached(model.body(function)):
+        if op.name == "scf.parallel":
+            from .lower.regions import expand_parallel  # Importing `scf` is slow.
+
+            expand_parallel(cast(Any, op))
+    _hoist_buffers(entry)
     pending = raw.blocks_in(model.body(function))
     while pending:
         # From the end, so that each op moves once.
         for op in reversed(raw.ops_in(pending.pop())):
             if op.regions:
                 pending += _Flattener(op, model.build).run()
+
+
+def _reached(body: Region) -> list[Operation]:
+    """The ops that will be in the flat function, each before those in its regions."""
+    ops = [op for block in raw.blocks_in(body) for op in raw.ops_in(block)]
+    for op in ops:
+        if op.regions and (isinstance(sem.model_of(op), sem.Structured) or op.name in _PARALLEL):
+            ops += (inner for region in op.regions for block in region.blocks for inner in raw.ops_in(block))
+    return ops
+
+
+def _hoist_buffers(entry: Block) -> None:
+    """Move allocas of a fixed size to the start, where no loop repeats them and LLVM can promote them."""
+    first = next(op for op in entry.ops if not isinstance(sem.model_of(op), sem.Label))
+    for op in _reached(cast(Region, entry.parent)):
+        if op.name != "memref.alloca" or op.operands or op is first or is_variable(op.results[0]):
+            continue
+        if op.parent is entry or (_is_in_loop(op) and not _outlives_trip(op.results[0])):
+            op.detach()
+            raw.insert_before(first, op)
+
+
+def _is_in_loop(op: Operation) -> bool:
+    while (holder := op.parent_op()) is not None and isinstance(
+        model := sem.model_of(holder), sem.Structured
+    ):
+        if not model.runs_once:
+            return True
+        op = holder
+    return False
+
+
+def _outlives_trip(buffer: SSAValue) -> bool:
+    """Whether the buffer or a view of it is stored, or passed along an edge that may lead to another trip."""
+    views, seen = [buffer], {buffer}
+    for view in views:
+        for use in view.uses:
+            user, model = use.operation, sem.model_of(use.operation)
+            if isinstance(model, sem.Yield) and (holder := user.parent_op()) is not None:
+                user, model = holder, sem.model_of(holder)
+            is_passed = isinstance(model, HasEdges) and not (
+                isinstance(model, sem.Structured) and model.runs_once
+            )
+            if is_passed or (isinstance(model, sem.Store) and use.index == model.value):
+                return True
+            found = [each for each in user.results if is_memref(each.type) and each not in seen]
+            views += found
+            seen.update(found)
+    return False
 
 
 class _Flattener:
@@ -52,7 +122,7 @@ class _Flattener:
         blocks = [inner for region in op.regions for inner in raw.blocks_in(region)]
         ways = [(sender, sender_model.edges(sender)) for sender, sender_model in senders(op)]
         if isinstance(model, sem.Counted):
-            blocks.insert(0, self.count(model.bounds(op), ways))
+            self.count(model.bounds(op), ways)
         else:
             for sender, edges in ways:
                 self.branch(sender, edges)
@@ -89,27 +159,29 @@ class _Flattener:
             branch = cf.SwitchOp(flag, targets[0], (), cases, targets[1:], [()] * len(values))
         self.emit(sender, branch)
 
-    def count(self, bounds: Bounds, ways: Sequence[tuple[Operation, Sequence[sem.Edge]]]) -> Block:
-        """Gives a new head for the loop, which takes over the body's arguments."""
+    def count(self, bounds: Bounds, ways: Sequence[tuple[Operation, Sequence[sem.Edge]]]) -> None:
+        """One test before the loop and one at the end of each trip, which is the form that LLVM wants."""
         (op, (entry, _)), (last, _) = ways
+        counter, start, stop, step = bounds
         body = self.target(entry)
-        head = Block(arg_types=body.arg_types)
-        for old, new in zip(body.args, head.args):
-            raw.copy_name(old, new)
-            old.replace_all_uses_with(new)
-        raw.drop_values(body, set(map(id, body.args)))
-        counter, *carried = head.args
-        self.emit(op, self.build.jump(head, [bounds.start, *(entry.arguments or ())]))
-        test = arith.CmpiOp(counter, bounds.stop, "slt")
-        for each in (test, self.build.conditional(test.result, body, self.done, (), carried)):
-            each.location = op.location
-            raw.append(head, each)
-        step: Operation | SSAValue = bounds.step
-        if _may_overflow(bounds):
-            step = self.emit(last, arith.MinUIOp(step, self.emit(last, arith.SubiOp(bounds.stop, counter))))
-        following = self.emit(last, arith.AddiOp(counter, step))
-        self.emit(last, self.build.jump(head, [*following.results, *last.operands]))
-        return head
+
+        def go_on(sender: Operation, test: Operation, at: SSAValue, carried: Sequence[SSAValue]) -> None:
+            holds = self.emit(sender, test).results[0]
+            self.emit(sender, self.build.conditional(holds, body, self.done, [at, *carried], carried))
+
+        # If this overflows, the loop ends and nothing uses it.
+        following = self.emit(last, arith.AddiOp(counter, step, overflow=_NSW)).results[0]
+        test = (counter, self.last_start(bounds)) if _may_overflow(bounds) else (following, stop)
+        go_on(op, arith.CmpiOp(start, stop, "slt"), start, entry.arguments or ())
+        go_on(last, arith.CmpiOp(*test, "slt"), following, last.operands)
+
+    def last_start(self, bounds: Bounds) -> SSAValue:
+        """A trip that starts here or later is the last. It is `stop - step`, held at the least integer."""
+        of = bounds.step.type
+        least = self.emit(self.op, self.build.constant(-1 << int_width(of) - 1, of))
+        lowest = self.emit(self.op, arith.AddiOp(least, bounds.step))
+        stop = self.emit(self.op, arith.MaxSIOp(bounds.stop, lowest))
+        return self.emit(self.op, arith.SubiOp(stop, bounds.step)).results[0]
 
 
 def _may_overflow(bounds: Bounds) -> bool:

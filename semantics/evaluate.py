@@ -102,6 +102,44 @@ def _number_extremum(choose: Callable[..., float]) -> Evaluator:
     return evaluate
 
 
+def _exact(function: Callable[[float], float]) -> Evaluator:
+    """A function of one float whose result IEEE 754 specifies, and which keeps the sign of a zero."""
+
+    def evaluate(source: Attribute, target: Attribute, operands: Sequence[Float]) -> Sequence[Const] | None:
+        (operand,) = operands
+        value = float(operand)
+        result = function(value)
+        # Which NaN comes out is the machine's choice.
+        return None if math.isnan(result) else (Float.of(math.copysign(result, value), operand.width),)
+
+    return evaluate
+
+
+def _rounding(function: Callable[[float], float]) -> Evaluator:
+    return _exact(lambda value: function(value) if math.isfinite(value) else value)
+
+
+def _root(value: float) -> float:
+    return math.sqrt(value) if value >= 0 else math.nan
+
+
+def _round_half_away(value: float) -> float:
+    return math.trunc(abs(value)) + (abs(value) % 1 >= 0.5)
+
+
+def _copy_sign(source: Attribute, target: Attribute, operands: Sequence[Float]) -> Sequence[Const] | None:
+    magnitude, sign = operands
+    sign_bit = 1 << sign.width - 1
+    result = fit(Float(magnitude.bits & ~sign_bit | sign.bits & sign_bit, sign.width), target)
+    return None if result is None else (result,)
+
+
+def _integer_power(base: int, exponent: int, width: int) -> int | None:
+    if exponent < 0 and abs(base) != 1:
+        return 0 if base else None
+    return pow(base, abs(exponent), 1 << width)
+
+
 def _unary(function: Callable[[Any, int, int], Const | None]) -> Evaluator:
     """`function(operand, its width, the result's width)`, fitted to the result's type."""
 
@@ -219,6 +257,16 @@ OPERATIONS: dict[str, Evaluator] = {
     "minnum": _number_extremum(min),
     "maxnum": _number_extremum(max),
     "fneg": _unary(lambda x, source, width: Float(x.bits ^ 1 << width - 1, width)),
+    "fabs": _unary(lambda x, source, width: Float(unsigned(x.bits, width - 1), width)),
+    "copysign": _copy_sign,
+    "sqrt": _exact(_root),
+    "ceil": _rounding(math.ceil),
+    "floor": _rounding(math.floor),
+    "ftrunc": _rounding(math.trunc),
+    "round": _rounding(_round_half_away),
+    "roundeven": _rounding(round),
+    "abs": _unary(lambda x, source, width: abs(x)),
+    "ipow": _integer(signed, _integer_power),
     "trunc": _unary(lambda x, source, width: x),
     "sext": _unary(lambda x, source, width: signed(x, source)),
     "index_cast": _unary(lambda x, source, width: signed(x, source)),

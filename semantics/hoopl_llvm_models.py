@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 
 from ..dialects import hoopl_llvm
 from .constants import int_width, wrap
-from .models import Branch, Compute, register, segment_sizes, set_segment_sizes
+from .models import Branch, Compute, Plain, register, segment_sizes, set_segment_sizes
 
 
 class _Switch(Branch):
@@ -27,3 +27,4 @@ register(_Switch(), hoopl_llvm.SwitchOp)
 register(Compute.of("fptosi"), hoopl_llvm.FPToSIOp)
 register(Compute.of("fptoui"), hoopl_llvm.FPToUIOp)
 register(Compute.of("uitofp"), hoopl_llvm.UIToFPOp)
+register(Plain(reads=True, writes=True, undefined=True), hoopl_llvm.AtomicRMWOp, hoopl_llvm.CmpXchgOp)

@@ -1,9 +1,27 @@
-"""Models of the bit counts in `math`."""
+"""Models of `math`. All are pure, and those whose result is specified to the last bit fold."""
 
 from xdsl.dialects import math
 
 from .models import Compute, register
 
-register(Compute.of("ctlz"), math.CountLeadingZerosOp)
-register(Compute.of("cttz"), math.CountTrailingZerosOp)
-register(Compute.of("ctpop"), math.CtPopOp)
+_EXACT = {
+    math.AbsFOp: "fabs",
+    math.AbsIOp: "abs",
+    math.CeilOp: "ceil",
+    math.CopySignOp: "copysign",
+    math.CountLeadingZerosOp: "ctlz",
+    math.CountTrailingZerosOp: "cttz",
+    math.CtPopOp: "ctpop",
+    math.FloorOp: "floor",
+    math.IPowIOp: "ipow",
+    math.RoundEvenOp: "roundeven",
+    math.RoundOp: "round",
+    math.SqrtOp: "sqrt",
+    math.TruncOp: "ftrunc",
+}
+
+for _op_class in math.Math.operations:
+    if _op_class in _EXACT:
+        register(Compute.of(_EXACT[_op_class]), _op_class)
+    else:  # A model each, since ops that share a model are taken for the same operation.
+        register(Compute(lambda source, target, operands: None), _op_class)

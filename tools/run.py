@@ -9,9 +9,11 @@ from contextlib import AbstractContextManager
 from xdsl.dialects.builtin import ModuleOp, i32
 from xdsl.ir import Attribute
 
-from ..backends.jit import Entry, Program, find_entry, functions_by_name
-from ..backends.native import UnknownSymbol, load_library
+from ..backends.entry import Entry
+from ..backends.jit import Program, find_entry, functions_by_name
+from ..backends.native import UnknownSymbol
 from ..backends.process import run_in_child, write_after_program
+from ..passes.lower.symbols import name_of
 from ..semantics import CompileError, Const
 from ..semantics.constants import float_width, int_width
 
@@ -23,15 +25,14 @@ def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callab
     functions = functions_by_name(module)
     name = options.entry or ("main" if "main" in functions or not is_proc else next(iter(functions)))
     entry = find_entry(module, name)
+    for of in (*entry.inputs, *entry.outputs):
+        if not (int_width(of) or float_width(of)):
+            raise CompileError(f"cannot call @{name}: {of} is not an integer, an f32 or an f64", entry.op)
     arguments = _arguments(entry, options.args)
-    for path in filter(None, options.shared_libs.split(",")):
-        load_library(path)
     try:
-        program = Program(module, [entry.name], options.jit_opt)
+        program = Program(module, [entry.name], options.jit_opt, filter(None, options.shared_libs.split(",")))
     except UnknownSymbol as error:
-        declares = (
-            op for op in module.ops if getattr(op.get_attr_or_prop("sym_name"), "data", None) == error.name
-        )
+        declares = (op for op in module.ops if name_of(op) == error.name.removeprefix("_mlir_ciface_"))
         raise CompileError(str(error), next(declares, None)) from None
 
     def call() -> int:

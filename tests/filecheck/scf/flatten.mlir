@@ -39,5 +39,5 @@ func.func @main(%n: index) -> (i8, i8, i8) {
 }
 // FLAT-NOT: scf.
 // CHECK: cf.switch
-// CHECK: arith.cmpi slt, %i, %top
+// CHECK: arith.addi %i, %three overflow<nsw>
 // CHECK: cf.cond_br %more

@@ -1,0 +1,1 @@
+"""The parts of `hoopl-to-llvm`: what all lowerings share, and the lowerings of each dialect."""
