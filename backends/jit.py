@@ -159,7 +159,7 @@ def _bind(
     # With the padding the bytes have room for the results, and are never ones that Python shares.
     pack = struct.Struct(f"={''.join(codec.format for codec in inputs)}{results.size + WORD}x").pack
     unpack, count = results.unpack_from, len(outputs)
-    encoders = [(index, codec.encode) for index, codec in enumerate(inputs) if codec.decode]
+    encoders = [(index, codec.encode) for index, codec in enumerate(inputs) if not codec.is_direct]
     decoders = [(index, codec.decode) for index, codec in enumerate(outputs) if codec.decode]
     faults = (struct.error, IndexError, *_BAD_ARGUMENT)
 

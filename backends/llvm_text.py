@@ -18,7 +18,7 @@ from ..passes.to_llvm import is_lowered, lower
 from ..semantics import CompileError, edges_of, raw
 from .llvm_instructions import INSTRUCTIONS, Names, alignment, convention
 from .llvm_values import Inexpressible, constant, inline_value, quoted, symbol, type_name
-from .runner_utils import LIBC, UTILITIES
+from .runner_utils import BFLOAT_ROUNDING, LIBC, UTILITIES
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ def llvm_text(
                 raise Inexpressible("only functions and globals can be at the top of a module")
     taken = {name_of(op) for op in module.ops}
     parts += [text for name, text in LIBC.items() if utilities and name not in taken]
+    if any("bfloat" in part for part in parts):
+        parts += [text for name, text in BFLOAT_ROUNDING.items() if name not in taken]
     return "".join(f"{part}\n" for part in (*parts, *intrinsics.values()))
 
 

@@ -94,7 +94,18 @@ def _compile(module: binding.ModuleRef, level: int) -> bytes:
 
 def compile_object(text: str, level: int = 3) -> bytes:
     """An object file. `level` is LLVM's own optimization level, from 0 to 3."""
-    return _compile(_parse(text), level)
+    module = _parse(text)
+    for function in module.functions:
+        # C's start-up code would take whatever such a `main` leaves in a register for the exit status.
+        if (
+            function.name == "main"
+            and not function.is_declaration
+            and str(function.global_value_type) == "void ()"
+        ):
+            function.name, function.linkage = "hoopl.main", "internal"
+            module = _parse(f"{module}define i32 @main() {{ call void @hoopl.main() ret i32 0 }}")
+            break
+    return _compile(module, level)
 
 
 def _imports(text: str, module: binding.ModuleRef, libraries: SharedLibraries) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""MLIR's runner utilities for scalars, as LLVM's text, for programs that declare them.
+"""What MLIR's runner libraries give to programs on scalars, as LLVM's text.
 
 They are weak, so that a definition that is linked with an object file takes their place.
 """
@@ -80,3 +80,40 @@ LIBC = {
     "gettimeofday": "declare i32 @gettimeofday(ptr, ptr)",
 }
 """What they call."""
+
+BFLOAT_ROUNDING = {
+    "__truncsfbf2": """
+define weak bfloat @__truncsfbf2(float %x) {
+  %bits = bitcast float %x to i32
+  %high = lshr i32 %bits, 16
+  %odd = and i32 %high, 1
+  %half = add i32 %odd, 32767
+  %sum = add i32 %bits, %half
+  %nearest = lshr i32 %sum, 16
+  %quiet = or i32 %high, 64
+  %is_nan = fcmp uno float %x, %x
+  %chosen = select i1 %is_nan, i32 %quiet, i32 %nearest
+  %short = trunc i32 %chosen to i16
+  %result = bitcast i16 %short to bfloat
+  ret bfloat %result
+}""",
+    # To a float towards zero, with its last bit set if that is inexact, so that it is not rounded twice.
+    "__truncdfbf2": """
+define weak bfloat @__truncdfbf2(double %x) {
+  %single = fptrunc double %x to float
+  %back = fpext float %single to double
+  %is_inexact = fcmp one double %back, %x
+  %x_bits = bitcast double %x to i64
+  %back_bits = bitcast double %back to i64
+  %is_further = icmp ugt i64 %back_bits, %x_bits
+  %step = sext i1 %is_further to i32
+  %bits = bitcast float %single to i32
+  %inner = add i32 %bits, %step
+  %odd = or i32 %inner, 1
+  %chosen = select i1 %is_inexact, i32 %odd, i32 %bits
+  %sticky = bitcast i32 %chosen to float
+  %result = call bfloat @__truncsfbf2(float %sticky)
+  ret bfloat %result
+}""",
+}
+"""LLVM calls these where the CPU has no such instruction, and a libgcc before version 13 lacks them."""

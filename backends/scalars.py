@@ -2,7 +2,6 @@
 
 import math
 import operator
-import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
@@ -25,19 +24,21 @@ class Codec:
     encode: Callable[[Any], Any]
     """Raises `TypeError`, `ValueError` or `OverflowError`, with the cause."""
     decode: Callable[[Any, list[Any]], Any] | None = None
-    """Also gets a list of the call's arguments. None if `struct` does it all: then whatever that
-    accepts needs no `encode` either, which is what makes a call fast."""
+    """Also gets a list of the call's arguments. None if `struct` does it all."""
+    is_direct: bool = False
+    """What `struct` accepts needs no `encode`, which then only runs to wrap a number or to name a fault."""
 
 
 _INTEGER_FORMATS = {8: "b", 16: "h", 32: "i", 64: "q"}
-_FLOAT_FORMATS = {16: "e", 32: "f", 64: "d"}
+_FLOAT_FORMATS = {16: ("e", 65520.0), 32: ("f", 2.0**128 - 2.0**103), 64: ("d", math.inf)}
+"""Each with the least number that rounds to infinity, which `struct` would refuse."""
 
 
 def number_codec(of: Attribute) -> Codec:
     """For `bool`, `int` and `float`."""
     lowered = cast(FixedBitwidthType, lower_type(of))
     if not isinstance(lowered, IntegerType):
-        return _float_codec(_FLOAT_FORMATS[lowered.bitwidth])
+        return _float_codec(*_FLOAT_FORMATS[lowered.bitwidth])
     if lowered.bitwidth == 1:
         return Codec("B", _boolean, lambda byte, _: byte & 1 == 1)
     return _integer_codec(of, lowered.bitwidth)
@@ -72,20 +73,17 @@ def _integer_codec(of: Attribute, width: int) -> Codec:
         return view(number, width)
 
     if code := _INTEGER_FORMATS.get(width):
-        return Codec(code.upper() if view is unsigned else code, encode)
+        return Codec(code.upper() if view is unsigned else code, encode, is_direct=True)
     return _bits_codec(size, lambda value: unsigned(encode(value), width), lambda bits: view(bits, width))
 
 
-def _float_codec(code: str) -> Codec:
+def _float_codec(code: str, limit: float) -> Codec:
     def encode(value: Any) -> float:
-        if not isinstance(value, Real) and not isinstance(value, Float):
-            raise TypeError(f"expected a real number, not {type(value).__name__}")
-        number = float(value)
-        try:
-            struct.pack(f"={code}", number)
-        except OverflowError:
-            return math.copysign(math.inf, number)  # As rounding does.
-        return number
+        if type(value) is not float:
+            if not isinstance(value, (int, float, Real)):  # The last is slow to test.
+                raise TypeError(f"expected a real number, not {type(value).__name__}")
+            value = float(value)
+        return value * math.inf if abs(value) >= limit else value
 
     return Codec(code, encode)
 

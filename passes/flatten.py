@@ -39,16 +39,16 @@ class Flatten(ModulePass):
 def flatten(function: Operation) -> None:
     model = sem.model_of(function)
     assert isinstance(model, sem.Function)
-    entry = model.body(function).first_block
-    if entry is None:
+    body = model.body(function)
+    if not any(op.regions for block in raw.blocks_in(body) for op in raw.ops_in(block)):
         return
-    for op in _reached(model.body(function)):
+    for op in _reached(body):
         if op.name == "scf.parallel":
             from .lower.regions import expand_parallel  # Importing `scf` is slow.
 
             expand_parallel(cast(Any, op))
-    _hoist_buffers(entry)
-    pending = raw.blocks_in(model.body(function))
+    _hoist_buffers(body)
+    pending = raw.blocks_in(body)
     while pending:
         # From the end, so that each op moves once.
         for op in reversed(raw.ops_in(pending.pop())):
@@ -65,43 +65,47 @@ def _reached(body: Region) -> list[Operation]:
     return ops
 
 
-def _hoist_buffers(entry: Block) -> None:
+def _hoist_buffers(body: Region) -> None:
     """Move allocas of a fixed size to the start, where no loop repeats them and LLVM can promote them."""
-    first = next(op for op in entry.ops if not isinstance(sem.model_of(op), sem.Label))
-    for op in _reached(cast(Region, entry.parent)):
+    first = next(op for op in body.blocks[0].ops if not isinstance(sem.model_of(op), sem.Label))
+    for op in _reached(body):
         if op.name != "memref.alloca" or op.operands or op is first or is_variable(op.results[0]):
             continue
-        if op.parent is entry or (_is_in_loop(op) and not _outlives_trip(op.results[0])):
+        if op.parent is first.parent or ((heads := _loop_heads(op)) and not _is_kept(op.results[0], heads)):
             op.detach()
             raw.insert_before(first, op)
 
 
-def _is_in_loop(op: Operation) -> bool:
+def _loop_heads(op: Operation) -> list[Block]:
+    """Where a trip starts, for each loop round `op`."""
+    heads: list[Block] = []
     while (holder := op.parent_op()) is not None and isinstance(
         model := sem.model_of(holder), sem.Structured
     ):
         if not model.runs_once:
-            return True
+            heads.append(holder.regions[0].blocks[0])
         op = holder
-    return False
+    return heads
 
 
-def _outlives_trip(buffer: SSAValue) -> bool:
-    """Whether the buffer or a view of it is stored, or passed along an edge that may lead to another trip."""
+def _is_kept(buffer: SSAValue, heads: Sequence[Block]) -> bool:
+    """Whether the buffer or a view of it may reach another trip: by an edge, or by being stored."""
     views, seen = [buffer], {buffer}
     for view in views:
         for use in view.uses:
             user, model = use.operation, sem.model_of(use.operation)
-            if isinstance(model, sem.Yield) and (holder := user.parent_op()) is not None:
-                user, model = holder, sem.model_of(holder)
-            is_passed = isinstance(model, HasEdges) and not (
-                isinstance(model, sem.Structured) and model.runs_once
-            )
-            if is_passed or (isinstance(model, sem.Store) and use.index == model.value):
+            if raw.successors(user) or (isinstance(model, sem.Store) and use.index == model.value):
                 return True
-            found = [each for each in user.results if is_memref(each.type) and each not in seen]
-            views += found
-            seen.update(found)
+            found: list[SSAValue] = [] if isinstance(model, HasEdges) else [*user.results]
+            for edge in sem.edges_of(user):
+                passed = [to for value, to in zip(edge.arguments or (), edge.parameters) if value is view]
+                if passed and edge.target in heads:
+                    return True
+                found += passed
+            for value in found:
+                if is_memref(value.type) and value not in seen:
+                    views.append(value)
+                    seen.add(value)
     return False
 
 

@@ -1,6 +1,6 @@
 """Rewrites `affine` into `arith`, `memref` and `scf`.
 
-xDSL's `lower-affine` leaves `if`, `min` and `parallel`, and its other passes make more `apply`.
+xDSL's `lower-affine` cannot do `if`, `min`, `parallel` or symbols, and its other passes make more `apply`.
 """
 
 from collections.abc import Callable, Sequence

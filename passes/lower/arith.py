@@ -1,6 +1,6 @@
 """Lowers `arith` on scalars and vectors of one dimension, and the casts that other lowerings leave."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from xdsl.dialects import arith, llvm, ub
@@ -18,7 +18,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from ...dialects import hoopl_llvm
 from ...semantics import raw
-from ...semantics.constants import integer_type, wrap
+from ...semantics.constants import integer_type
 from .emitter import Emitter, lowers
 from .instructions import NSW, NUW, OVERFLOW_FLAGS, Instructions
 from .types import Unsupported, lane_type, lower_type, suffix, with_lanes
@@ -76,18 +76,34 @@ def _lane_width(of: Attribute) -> int:
     return cast(FixedBitwidthType, lane_type(of)).bitwidth
 
 
-def as_integers(dense: DenseIntOrFPElementsAttr[Any]) -> tuple[IntegerType, Sequence[int]]:
-    """The type and the values of the elements' bits, since xDSL's text loses the odd values of floats."""
-    element, count = lower_type(dense.get_element_type()), len(dense)
-    bits = integer_type(_lane_width(element))
-    if not isinstance(element, IntegerType):
-        return bits, bits.unpack(dense.data.data, count)
-    return bits, [wrap(value, bits.bitwidth) for value in cast(Sequence[int], dense.get_values())]
+def bits_type(of: Attribute) -> IntegerType:
+    """Dense constants are kept as integers, since xDSL's text loses infinities, NaNs and signs of zero."""
+    return integer_type(_lane_width(of))
+
+
+def _check_widening(narrow: Attribute, wide: Attribute) -> None:
+    if _lane_width(narrow) >= _lane_width(wide) or with_lanes(narrow, lane_type(wide)) != wide:
+        raise Unsupported(f"{wide} is not a wider form of {narrow}")
+
+
+def _check_scalar(operand: Attribute, result: Attribute) -> None:
+    if isinstance(operand, VectorType):
+        raise Unsupported("it has no lowering for vectors")
+
+
+_CHECKS: dict[type[Operation], Callable[[Attribute, Attribute], None]] = {
+    arith.ExtFOp: _check_widening,
+    arith.TruncFOp: lambda wide, narrow: _check_widening(narrow, wide),
+    arith.CmpfOp: _check_scalar,
+}
+"""Of the operand's type and the result's, where xDSL's `arith` allows more than its `llvm` or LLVM does."""
 
 
 @lowers(*_TWINS)
 def _twin(out: Emitter, op: Operation) -> SSAValue:
     properties = fast_math(op)
+    if (check := _CHECKS.get(type(op))) is not None:
+        check(lower_type(op.operand_types[0]), _result_type(op))
     if (overflow := op.properties.get("overflowFlags")) is not None:
         flags = cast(arith.IntegerOverflowAttr, overflow).data
         properties["overflowFlags"] = OVERFLOW_FLAGS[sum(_OVERFLOW_BITS[flag.value] for flag in flags)]
@@ -105,9 +121,8 @@ def _constant(out: Emitter, op: arith.ConstantOp) -> SSAValue:
         return out.constant(value.value.data, result_type)
     if not isinstance(value, DenseIntOrFPElementsAttr) or not isinstance(result_type, VectorType):
         raise Unsupported(f"a constant of type {op.result.type} has no lowering")
-    lane, values = as_integers(cast(Any, value))
-    bits = cast(Any, with_lanes(cast(Attribute, result_type), lane))
-    integers = out.value(llvm.ConstantOp, (), bits, value=DenseIntOrFPElementsAttr.from_list(bits, values))
+    bits = cast(Any, with_lanes(cast(Attribute, result_type), bits_type(cast(Attribute, result_type))))
+    integers = out.value(llvm.ConstantOp, (), bits, value=DenseIntOrFPElementsAttr(bits, value.data))
     return _reinterpret(out, integers, cast(Attribute, result_type))
 
 

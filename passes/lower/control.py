@@ -60,6 +60,12 @@ def _call(out: Emitter, op: Operation) -> Sequence[SSAValue]:
     return results
 
 
+@lowers(llvm.AddressOfOp)
+def _address_of(out: Emitter, op: llvm.AddressOfOp) -> SSAValue:
+    name = op.global_name.string_value()
+    return out.address_of(out.symbols.renamed.get(name, name))
+
+
 @lowers(func.ReturnOp, hoopl.ReturnOp)
 def _return(out: Emitter, op: Operation) -> None:
     values = [

@@ -34,6 +34,7 @@ from .symbols import Symbols
 from .types import (
     POINTER,
     Number,
+    Unsupported,
     lane_type,
     struct,
     with_lanes,
@@ -42,6 +43,7 @@ from .types import (
 OpT = TypeVar("OpT", bound=Operation)
 NSW, NUW = 1, 2
 OVERFLOW_FLAGS = [IntegerAttr(bits, i32) for bits in range(4)]
+_EXACT = {"fastmathFlags": llvm.FastMathAttr(None)}
 _NOT_ATOMIC = IntegerAttr(0, i64)
 _ONE_INDEX = DenseArrayBase.from_list(i32, [llvm.GEP_USE_SSA_VAL])
 _GEP_FLAGS = [IntegerAttr(0, i32), IntegerAttr(4, i32)]  # Without `nuw`, and with it.
@@ -89,7 +91,8 @@ class Instructions:
         return raw.nth(self.add(raw.create(cls, operands, (result,), properties)).results, 0)
 
     def binary(self, cls: type[Operation], left: SSAValue, right: SSAValue) -> SSAValue:
-        return self.value(cls, (left, right), left.type)
+        flags = _EXACT if issubclass(cls, llvm.AbstractFloatArithOp) else {}
+        return self.value(cls, (left, right), left.type, **flags)
 
     def constant(self, value: float, of: Attribute = i64) -> SSAValue:
         """In each lane, if `of` is a vector."""
@@ -99,6 +102,8 @@ class Instructions:
         else:
             attribute = FloatAttr(float(value), cast(Any, lane))
         if lane is not of:
+            if cast(Any, lane).bitwidth > 64:
+                raise Unsupported(f"xDSL cannot hold a constant of type {of}")
             attribute = DenseIntOrFPElementsAttr.from_list(cast(VectorType[Any], of), [attribute.value.data])  # pyright: ignore
         return self.value(llvm.ConstantOp, (), of, value=attribute)
 

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from xdsl.dialects import llvm, memref
 from xdsl.dialects.builtin import (
+    BytesAttr,
     DenseIntOrFPElementsAttr,
     FixedBitwidthType,
     IntegerType,
@@ -15,7 +16,6 @@ from xdsl.dialects.builtin import (
     UnrankedMemRefType,
     VectorType,
     i1,
-    i8,
     i64,
 )
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -25,7 +25,7 @@ from ...semantics import raw
 from ...semantics.constants import integer_type
 from ...semantics.variables import is_variable
 from . import unranked
-from .arith import as_integers, resize
+from .arith import bits_type, resize
 from .emitter import Emitter, lowers
 from .instructions import NSW, NUW, Instructions, zeros
 from .symbols import Symbols, is_private
@@ -204,10 +204,10 @@ def lower_global(op: memref.GlobalOp, symbols: Symbols) -> Operation:
         dense = cast(DenseIntOrFPElementsAttr[Any], op.initial_value)
         if len(dense) != count or dense.get_element_type() != op.type.element_type:
             raise Unsupported(f"its value is a {dense.type}, which does not fill a {op.type}")
-        if any(dense.data.data):
-            bits, values = as_integers(dense)
-            element = i8 if bits == i1 else bits
-            value = DenseIntOrFPElementsAttr.from_list(TensorType(element, [count]), values)
+        if any(data := dense.data.data):
+            data = bytes(byte & 1 for byte in data) if lower_type(op.type.element_type) == i1 else data
+            element = bits_type(element)
+            value = DenseIntOrFPElementsAttr(TensorType(element, [count]), BytesAttr(data))
     array = llvm.LLVMArrayType(count, cast(Attribute, element))
     return llvm.GlobalOp(
         array,
