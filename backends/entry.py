@@ -89,10 +89,14 @@ class Entry:
         yield f"  %r = {call}" if self.outputs else f"  {call}"
         is_packed = len(self.outputs) > 1 or self.outputs is not self.declared_outputs
         for index, (of, at) in enumerate(zip(self.outputs, _starts(self.outputs))):
+            value, stored = f"%r{index}" if is_packed else "%r", type_name(lower_type(of))
             if is_packed:
-                yield f"  %r{index} = extractvalue {returned} %r, {index}"
+                yield f"  {value} = extractvalue {returned} %r, {index}"
+            if stored == "i1":
+                yield f"  %byte{index} = zext i1 {value} to i8"
+                value, stored = f"%byte{index}", "i8"
             yield f"  %q{at} = getelementptr i8, ptr %buffer, i64 {at}"
-            yield f"  store {type_name(lower_type(of))} %r{index if is_packed else ''}, ptr %q{at}, align 1"
+            yield f"  store {stored} {value}, ptr %q{at}, align 1"
         yield "  ret void\n}\n"
 
 

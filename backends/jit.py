@@ -159,15 +159,18 @@ def _bind(
     # With the padding the bytes have room for the results, and are never ones that Python shares.
     pack = struct.Struct(f"={''.join(codec.format for codec in inputs)}{results.size + WORD}x").pack
     unpack, count = results.unpack_from, len(outputs)
-    encoders = [(index, codec.encode) for index, codec in enumerate(inputs) if not codec.is_direct]
+    encoders = [
+        (index, each.direct, each.encode) for index, each in enumerate(inputs) if object not in each.direct
+    ]
     decoders = [(index, codec.decode) for index, codec in enumerate(outputs) if codec.decode]
     faults = (struct.error, IndexError, *_BAD_ARGUMENT)
 
     def function(*arguments: Any) -> Any:
         try:
             fields: Any = [*arguments] if encoders else arguments
-            for index, encode in encoders:
-                fields[index] = encode(fields[index])
+            for index, direct, encode in encoders:
+                if not isinstance(fields[index], direct):
+                    fields[index] = encode(fields[index])
             buffer = pack(*fields)
         except faults:
             buffer = None

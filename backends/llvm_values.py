@@ -103,7 +103,7 @@ def _array(values: Sequence[float], of: Attribute) -> str:
         parts = (_array(values[at : at + step], element) for at in range(0, len(values), step))
     else:
         # A large table repeats few values. Floats are left out, since 0.0 equals -0.0.
-        known = {value: _number(value, element) for value in set(values) if isinstance(value, int)}
+        known: dict[float, str] = {each: _number(each, element) for each in set(values) if type(each) is int}
         parts = (known.get(value) or _number(value, element) for value in values)
     return ", ".join([f"{name} {part}" for part in parts]).join(brackets)
 

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from numbers import Real
 from typing import Any, cast
 
@@ -25,8 +26,8 @@ class Codec:
     """Raises `TypeError`, `ValueError` or `OverflowError`, with the cause."""
     decode: Callable[[Any, list[Any]], Any] | None = None
     """Also gets a list of the call's arguments. None if `struct` does it all."""
-    is_direct: bool = False
-    """What `struct` accepts needs no `encode`, which then only runs to wrap a number or to name a fault."""
+    direct: tuple[type, ...] = ()
+    """A value of these classes needs no `encode`, unless `struct` refuses it."""
 
 
 _INTEGER_FORMATS = {8: "b", 16: "h", 32: "i", 64: "q"}
@@ -40,13 +41,11 @@ def number_codec(of: Attribute) -> Codec:
     if not isinstance(lowered, IntegerType):
         return _float_codec(*_FLOAT_FORMATS[lowered.bitwidth])
     if lowered.bitwidth == 1:
-        return Codec("B", _boolean, lambda byte, _: byte & 1 == 1)
+        return Codec("?", _boolean, direct=(bool,))
     return _integer_codec(of, lowered.bitwidth)
 
 
 def _boolean(value: Any) -> bool:
-    if value is True or value is False:
-        return value
     is_from_numpy = getattr(value, "shape", None) == () and value.dtype.kind == "b"
     if not is_from_numpy and _integer(value, "a bool") not in (0, 1):
         raise OverflowError(f"{value} is neither 0 nor 1")
@@ -73,19 +72,23 @@ def _integer_codec(of: Attribute, width: int) -> Codec:
         return view(number, width)
 
     if code := _INTEGER_FORMATS.get(width):
-        return Codec(code.upper() if view is unsigned else code, encode, is_direct=True)
+        return Codec(code.upper() if view is unsigned else code, encode, direct=(object,))
     return _bits_codec(size, lambda value: unsigned(encode(value), width), lambda bits: view(bits, width))
+
+
+@cache
+def _is_real(cls: type) -> bool:
+    return issubclass(cls, Real)
 
 
 def _float_codec(code: str, limit: float) -> Codec:
     def encode(value: Any) -> float:
-        if type(value) is not float:
-            if not isinstance(value, (int, float, Real)):  # The last is slow to test.
-                raise TypeError(f"expected a real number, not {type(value).__name__}")
-            value = float(value)
-        return value * math.inf if abs(value) >= limit else value
+        if not _is_real(type(value)):
+            raise TypeError(f"expected a real number, not {type(value).__name__}")
+        number = float(value)
+        return number * math.inf if abs(number) >= limit else number
 
-    return Codec(code, encode)
+    return Codec(code, encode, direct=(float, int))
 
 
 def _bits_codec(size: int, to_bits: Callable[[Any], int], from_bits: Callable[[int], Any]) -> Codec:

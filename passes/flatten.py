@@ -21,7 +21,6 @@ from ..semantics.constants import int_width
 from ..semantics.models import HasEdges
 from ..semantics.structured import Bounds, senders
 from ..semantics.variables import is_variable
-from .lower.types import is_memref
 
 _NSW = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
 _PARALLEL = ("scf.parallel", "scf.reduce")
@@ -103,7 +102,7 @@ def _is_kept(buffer: SSAValue, heads: Sequence[Block]) -> bool:
                     return True
                 found += passed
             for value in found:
-                if is_memref(value.type) and value not in seen:
+                if isinstance(value.type, MemRefType | UnrankedMemRefType) and value not in seen:
                     views.append(value)
                     seen.add(value)
     return False

@@ -23,5 +23,5 @@ _EXACT = {
 for _op_class in math.Math.operations:
     if _op_class in _EXACT:
         register(Compute.of(_EXACT[_op_class]), _op_class)
-    else:  # A model each, since ops that share a model are taken for the same operation.
+    else:  # An evaluator each, since one that ops share would make them the same operation.
         register(Compute(lambda source, target, operands: None), _op_class)
