@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from xdsl.ir import Operation, SSAValue, Use
 
 from ..passes.lower.types import is_memref
-from ..semantics import Call, Function, Load, Plain, Return, Select, edges_of, model_of
+from ..semantics import Call, Function, Return, edges_of, model_of
 from ..semantics.models import HasEdges
 
 _READERS = {"affine.load", "memref.assume_alignment"}
@@ -43,6 +43,6 @@ def _aliases_from(use: Use, functions: Mapping[str, tuple[Operation, Function]])
         return [parameter for passed, parameter in pairs if passed is alias]
     if op.name == "memref.extract_aligned_pointer_as_index":
         return None
-    is_reader = isinstance(model, Load | Select) or (isinstance(model, Plain) and not model.writes)
+    is_reader = model is not None and not model.writes
     is_source = op.name == "memref.copy" and use.index == 0
     return [*op.results] if is_reader or is_source or op.name in _READERS else None

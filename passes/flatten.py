@@ -8,7 +8,9 @@ from xdsl.context import Context
 from xdsl.dialects import arith, cf
 from xdsl.dialects.builtin import (
     DenseIntElementsAttr,
+    MemRefType,
     ModuleOp,
+    UnrankedMemRefType,
     VectorType,
     i64,
 )

@@ -12,7 +12,7 @@ from xdsl.ir import Operation, SSAValue
 from ...semantics import literal
 from . import unranked
 from .emitter import Emitter, Value, lowers
-from .types import Descriptor, Number, Unsupported, layout_of, lower_type
+from .types import Descriptor, Layout, Number, Unsupported, layout_of, lower_type
 
 
 def type_of(source: SSAValue) -> MemRefType:
@@ -115,20 +115,20 @@ def _groups(op: memref.CollapseShapeOp | memref.ExpandShapeOp, low: int, high: i
 def _collapse(out: Emitter, op: memref.CollapseShapeOp) -> Descriptor:
     source, layout = out.memref(op.src), layout_of(type_of(op.result))
     groups = _groups(op, len(layout.sizes), len(source.sizes))
-    fixed = layout_of(type_of(op.src))
-    for group in groups:
-        for outer, inner in pairwise(axis for axis in group if fixed.sizes[axis] != 1):
-            count, stride, size, step = (
-                fixed.sizes[outer],
-                fixed.strides[outer],
-                fixed.sizes[inner],
-                fixed.strides[inner],
-            )
-            if count and size and None not in (stride, step) and stride != size * (step or 0):
-                raise Unsupported("the dimensions that it joins are not contiguous")
+    if any(_has_gaps(layout_of(type_of(op.src)), group) for group in groups):
+        raise Unsupported("the dimensions that it joins are not contiguous")
     sizes = [reduce(out.times, (source.sizes[axis] for axis in group)) for group in groups]
     strides = [_group_stride(out, source, group) for group in groups]
     return _checked(out, op.result, source._replace(sizes=sizes, strides=strides))
+
+
+def _has_gaps(layout: Layout, group: Sequence[int]) -> bool:
+    """Whether the type shows that one stride cannot step through these dimensions."""
+    axes = [(layout.sizes[axis], layout.strides[axis]) for axis in group if layout.sizes[axis] != 1]
+    return any(
+        rows and stride is not None and columns and step is not None and stride != columns * step
+        for (rows, stride), (columns, step) in pairwise(axes)
+    )
 
 
 def _group_stride(out: Emitter, source: Descriptor, group: Sequence[int]) -> Number:
