@@ -8,9 +8,6 @@ from ..passes.lower.types import is_memref
 from ..semantics import Call, Function, Return, edges_of, model_of
 from ..semantics.models import HasEdges
 
-_READERS = {"affine.load", "memref.assume_alignment"}
-"""Ops with no model that write nothing."""
-
 
 def may_write(argument: SSAValue, functions: Mapping[str, tuple[Operation, Function]]) -> bool:
     """Follows the memref through views, edges and calls. Any use that it does not know may write."""
@@ -45,4 +42,4 @@ def _aliases_from(use: Use, functions: Mapping[str, tuple[Operation, Function]])
         return None
     is_reader = model is not None and not model.writes
     is_source = op.name == "memref.copy" and use.index == 0
-    return [*op.results] if is_reader or is_source or op.name in _READERS else None
+    return [*op.results] if is_reader or is_source or op.name == "affine.load" else None

@@ -1,6 +1,8 @@
 """Reads `.mlir` files with xDSL's parser, and remembers where each op was."""
 
 from collections.abc import Callable
+from functools import partial
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from xdsl.context import Context
@@ -12,6 +14,7 @@ from xdsl.utils.lexer import Location, Span
 
 from ..semantics import CompileError, Float
 from ..semantics.constants import float_width
+from .mlir_syntax import SYNTAX
 
 T = TypeVar("T")
 
@@ -33,6 +36,8 @@ class MLIRReader(Parser):
 
     def __init__(self, ctx: Context, text: str, name: str):
         self._starts: dict[int, tuple[Operation, int]] = {}
+        self._is_generic = False
+        """The form of the op whose name comes next."""
         try:
             super().__init__(ctx, text, name)
         except ParseError as error:
@@ -74,6 +79,18 @@ class MLIRReader(Parser):
         op = super().parse_operation()
         self._starts[id(op)] = op, start
         return op
+
+    def _get_op_by_name(self, name: str) -> Any:
+        op_class: Any = super()._get_op_by_name(name)
+        if op_class.name not in SYNTAX or self._is_generic:
+            return op_class
+        parse = partial(SYNTAX[op_class.name], cls=op_class)  # pyright: ignore[reportCallIssue]
+        return SimpleNamespace(dialect_name=op_class.dialect_name, parse=parse)
+
+    def _parse_op_result_list(self) -> Any:
+        results = super()._parse_op_result_list()
+        self._is_generic = self._current_token.text.startswith('"')
+        return results
 
     def location_of(self, op: Operation) -> Location | None:
         return self._locate(self._starts[id(op)][1]) if id(op) in self._starts else None

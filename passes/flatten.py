@@ -41,7 +41,7 @@ def flatten(function: Operation) -> None:
     model = sem.model_of(function)
     assert isinstance(model, sem.Function)
     body = model.body(function)
-    if not any(op.regions for block in raw.blocks_in(body) for op in raw.ops_in(block)):
+    if first_nested(body) is None:
         return
     for op in _reached(body):
         if op.name == "scf.parallel":
@@ -57,11 +57,20 @@ def flatten(function: Operation) -> None:
                 pending += _Flattener(op, model.build).run()
 
 
+def first_nested(body: Region) -> Operation | None:
+    """The first op that `flatten` would take apart."""
+    return next((op for block in raw.blocks_in(body) for op in raw.ops_in(block) if _is_opened(op)), None)
+
+
+def _is_opened(op: Operation) -> bool:
+    return bool(op.regions) and (isinstance(sem.model_of(op), sem.Structured) or op.name in _PARALLEL)
+
+
 def _reached(body: Region) -> list[Operation]:
     """The ops that will be in the flat function, each before those in its regions."""
     ops = [op for block in raw.blocks_in(body) for op in raw.ops_in(block)]
     for op in ops:
-        if op.regions and (isinstance(sem.model_of(op), sem.Structured) or op.name in _PARALLEL):
+        if _is_opened(op):
             ops += (inner for region in op.regions for block in region.blocks for inner in raw.ops_in(block))
     return ops
 

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from xdsl.ir import Operation
 
 from ..dataflow import Editor
-from ..semantics import Structured, model_of, raw
 from .calls import remove_dead_code_and_calls
 from .cse import share_values
 from .dead_loops import remove_dead_loops
 from .dead_stores import remove_dead_stores
-from .flatten import flatten
+from .flatten import first_nested, flatten
 from .fold_ranges import fold_ranges
 from .forwarding import forward_memory
 from .licm import hoist_invariants
@@ -45,7 +44,7 @@ class Before(NamedTuple):
 
 def _flatten(function: Operation, surroundings: Surroundings) -> bool:
     """As a pass it is a lowering. Here it is a choice, and so spends fuel."""
-    first = next((op for op in raw.ops_under(function) if isinstance(model_of(op), Structured)), None)
+    first = first_nested(function.regions[0])
     if is_flattened := first is not None and Editor(function).may("flatten the function", first):
         flatten(function)
     return is_flattened

@@ -52,6 +52,7 @@ register(Plain(reads=True, writes=True, undefined=True), memref.CopyOp, memref.A
 register(Plain(undefined=True), memref.DimOp)
 register(
     Derive(),
+    memref.AssumeAlignmentOp,
     memref.CastOp,
     memref.CollapseShapeOp,
     memref.ExpandShapeOp,

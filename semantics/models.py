@@ -424,7 +424,8 @@ class Function(Fixture):
 
     def is_private(self, op: Operation) -> bool:
         """Whether only its own module can name it."""
-        return op.get_attr_or_prop("sym_visibility") == StringAttr("private")
+        is_wrapped_for_c = "llvm.emit_c_interface" in op.attributes
+        return op.get_attr_or_prop("sym_visibility") == StringAttr("private") and not is_wrapped_for_c
 
     def is_plain(self, op: Operation) -> bool:
         """Whether a call does just what its body does, with the arguments in place of the parameters."""

@@ -115,7 +115,13 @@ class Driver:
             if self.options.trace:
                 print(f"pass {each.name}", file=sys.stderr)
                 observers.enter_context(tracing(lambda _, step: print(step, file=sys.stderr)))
-            each.apply(self.context, module)
+            try:
+                each.apply(self.context, module)
+            except Exception as error:
+                if isinstance(error, DiagnosticException) or not type(each).__module__.startswith("xdsl."):
+                    raise
+                cause = str(error).strip().partition("\n")[0] or type(error).__name__
+                raise CompileError(f"xDSL's pass {each.name} failed: {cause}") from None
         try:
             self.verify(module)
         except CompileError as error:

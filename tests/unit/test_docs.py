@@ -20,6 +20,18 @@ def test_the_first_pass():
     assert names["DeadAssignments"].name == "dead-assignments"
 
 
+def test_the_pass_that_edits_directly():
+    names = {}
+    exec(
+        re.search(
+            r"(?s)## Direct edits.*?```python\n(.*?)```", (ROOT / "docs" / "writing-passes.md").read_text()
+        )[1],
+        names,
+    )
+    module = parse('func.func @f(%c: i1) { cf.assert %c, "a"  cf.assert %c, "b"  func.return }')
+    assert op_names(optimize(module, names["DropAssertions"], fuel=1)) == ["cf.assert", "func.return"]
+
+
 def test_the_first_analysis():
     names = {}
     exec(first_listing("writing-analyses.md"), names)
