@@ -1,12 +1,12 @@
-"""Writes `.mlir` with xDSL's printer, mending the two ways in which its text can fail to read back."""
+"""Writes `.mlir` with xDSL's printer, mending the ways in which its text can fail to read back."""
 
 import re
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, ModuleOp
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Region
 from xdsl.printer import Printer
 from xdsl.targets.mlir import MLIRTarget
 
@@ -22,6 +22,11 @@ class _Printer(Printer):
                 self.print_string(f'dense<"0x{data.hex().upper()}"> : ')
                 attribute = attribute.get_type()
         super().print_attribute(attribute)
+
+    def print_region(self, region: Region, *arguments: Any, **options: Any) -> None:
+        if region.parent is not None and region.parent.name == "scf.execute_region":
+            options["print_block_terminators"] = True  # xDSL omits them if there are no results.
+        super().print_region(region, *arguments, **options)
 
 
 @dataclass(frozen=True)

@@ -125,9 +125,8 @@ def remove_unused_functions(surroundings: Surroundings) -> None:
             used.add(name)
             pending += references.named[functions[name]]
     unused = [op for name, op in functions.items() if name not in used]
-    if unused and df.Editor(unused[0]).may(
-        "remove unused functions", unused[0]
-    ):  # They may name one another.
+    # They may name one another, so they go together.
+    if unused and df.Editor(unused[0]).may("remove unused functions", unused[0]):
         for op in unused:
             raw.erase(op)
 

@@ -18,7 +18,7 @@ from ..dataflow import Summaries
 from ..semantics import raw
 from ..semantics.constants import int_width, wrap
 from ..semantics.memory import ALLOCATOR, DEALLOCATOR
-from ..semantics.models import MODELS, Step
+from ..semantics.models import MODELS, Stride
 from ..semantics.structured import runs_within
 from ..semantics.sums import split_sum
 from .effects import Effects, own_effects
@@ -235,7 +235,7 @@ def may_change(writes: Writes, location: Location) -> bool:
     return written is None or any(map(location.may_overlap, written))
 
 
-def _advance(address: _Address, steps: Sequence[Step]) -> _Address:
+def _advance(address: _Address, steps: Sequence[Stride]) -> _Address:
     terms, offset = dict(address.terms), address.offset
     for index, stride in steps:
         value, constant = (None, index) if isinstance(index, int) else _split(index)

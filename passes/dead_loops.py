@@ -6,13 +6,13 @@ from xdsl.ir import Block, Operation, Region
 
 from .. import semantics as sem
 from ..dataflow import Editor
-from ..dataflow.blocks import Way, block_like, erase_blocks, retarget, terminator, ways
+from ..dataflow.blocks import Way, block_like, erase_blocks, regions_of, retarget, terminator, ways
 from ..semantics import raw
 from .counted_loops import is_counted
 from .effects import Effects, own_effects
-from .loops import Loop
+from .loops import Loop, Loops
 from .surroundings import Surroundings, function_pass
-from .tidy_blocks import loops_to_remove
+from .tidy_blocks import remove_unreached
 
 
 def remove_dead_loops(function: Operation, surroundings: Surroundings) -> bool:
@@ -39,6 +39,17 @@ def remove_dead_loops(function: Operation, surroundings: Surroundings) -> bool:
         else:
             pending += loop.children
     return editor.count > 0
+
+
+def loops_to_remove(editor: Editor) -> Loops:
+    """The function's loops, with no block that could jump into the middle of one."""
+    loops = Loops(editor.function)
+    if not loops.loops or len(loops.reached) == len(loops.graph.starts):
+        return loops
+    for region in regions_of(editor.body):
+        if region.first_block is not None:
+            remove_unreached(editor, region)
+    return Loops(editor.function)
 
 
 def _is_idle(op: Operation, surroundings: Surroundings) -> bool:

@@ -10,13 +10,13 @@ from ..dataflow.call_graph import CallGraph
 from ..semantics import raw
 from ..semantics.models import MODELS
 
-Constants: TypeAlias = tuple[sem.Const | None, ...]
+Passed: TypeAlias = tuple[sem.Const | None, ...]
 """None stands for a value that is not known."""
 
 MAX_CALL_DEPTH = 150
 
 
-class Known:
+class Path:
     """The constants that values are on one path."""
 
     def __init__(self) -> None:
@@ -27,7 +27,7 @@ class Known:
             self._constants[key] = sem.literal(value)
         return self._constants[key]
 
-    def all(self, values: Iterable[SSAValue]) -> Constants:
+    def all(self, values: Iterable[SSAValue]) -> Passed:
         return tuple([self.get(value) for value in values])
 
     def set(self, values: Iterable[SSAValue], constants: Iterable[sem.Const | None]) -> None:
@@ -58,9 +58,9 @@ class Machine:
 
     def __init__(self, calls: CallGraph, steps: int):
         self.calls, self.steps = calls, steps
-        self._results: dict[tuple[int, Constants], Constants | None] = {}
+        self._results: dict[tuple[int, Passed], Passed | None] = {}
 
-    def results(self, call: Operation, arguments: Constants, depth: int = 0) -> Constants | None:
+    def results(self, call: Operation, arguments: Passed, depth: int = 0) -> Passed | None:
         """What a call gives, if it does nothing else."""
         if (number := self.calls.callee(call)) is None or depth > MAX_CALL_DEPTH:
             return None
@@ -69,8 +69,8 @@ class Machine:
             self._results[number, arguments] = self._run(self.calls.functions[number], arguments, depth)
         return self._results[number, arguments]
 
-    def _run(self, function: Operation, arguments: Constants, depth: int) -> Constants | None:
-        known, function_model = Known(), cast(sem.Function, sem.model_of(function))
+    def _run(self, function: Operation, arguments: Passed, depth: int) -> Passed | None:
+        known, function_model = Path(), cast(sem.Function, sem.model_of(function))
         block = cast(Block, function_model.body(function).first_block)
         while self.steps > 0 and function_model.is_plain(function):
             known.set(raw.arguments(block), arguments)

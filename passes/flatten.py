@@ -8,9 +8,7 @@ from xdsl.context import Context
 from xdsl.dialects import arith, cf
 from xdsl.dialects.builtin import (
     DenseIntElementsAttr,
-    MemRefType,
     ModuleOp,
-    UnrankedMemRefType,
     VectorType,
     i64,
 )
@@ -20,9 +18,8 @@ from xdsl.passes import ModulePass
 from .. import semantics as sem
 from ..semantics import raw
 from ..semantics.constants import int_width
-from ..semantics.models import HasEdges
 from ..semantics.structured import Bounds, senders
-from ..semantics.variables import is_variable
+from .loop_buffers import hoist_buffers
 
 _NSW = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
 _PARALLEL = ("scf.parallel", "scf.reduce")
@@ -48,7 +45,7 @@ def flatten(function: Operation) -> None:
             from .lower.regions import expand_parallel  # Importing `scf` is slow.
 
             expand_parallel(cast(Any, op))
-    _hoist_buffers(body)
+    hoist_buffers(body, _reached(body))
     pending = raw.blocks_in(body)
     while pending:
         # From the end, so that each op moves once.
@@ -73,50 +70,6 @@ def _reached(body: Region) -> list[Operation]:
         if _is_opened(op):
             ops += (inner for region in op.regions for block in region.blocks for inner in raw.ops_in(block))
     return ops
-
-
-def _hoist_buffers(body: Region) -> None:
-    """Move allocas of a fixed size to the start, where no loop repeats them and LLVM can promote them."""
-    first = next(op for op in body.blocks[0].ops if not isinstance(sem.model_of(op), sem.Label))
-    for op in _reached(body):
-        if op.name != "memref.alloca" or op.operands or op is first or is_variable(op.results[0]):
-            continue
-        if op.parent is first.parent or ((heads := _loop_heads(op)) and not _is_kept(op.results[0], heads)):
-            op.detach()
-            raw.insert_before(first, op)
-
-
-def _loop_heads(op: Operation) -> list[Block]:
-    """Where a trip starts, for each loop round `op`."""
-    heads: list[Block] = []
-    while (holder := op.parent_op()) is not None and isinstance(
-        model := sem.model_of(holder), sem.Structured
-    ):
-        if not model.runs_once:
-            heads.append(holder.regions[0].blocks[0])
-        op = holder
-    return heads
-
-
-def _is_kept(buffer: SSAValue, heads: Sequence[Block]) -> bool:
-    """Whether the buffer or a view of it may reach another trip: by an edge, or by being stored."""
-    views, seen = [buffer], {buffer}
-    for view in views:
-        for use in view.uses:
-            user, model = use.operation, sem.model_of(use.operation)
-            if raw.successors(user) or (isinstance(model, sem.Store) and use.index == model.value):
-                return True
-            found: list[SSAValue] = [] if isinstance(model, HasEdges) else [*user.results]
-            for edge in sem.edges_of(user):
-                passed = [to for value, to in zip(edge.arguments or (), edge.parameters) if value is view]
-                if passed and edge.target in heads:
-                    return True
-                found += passed
-            for value in found:
-                if isinstance(value.type, MemRefType | UnrankedMemRefType) and value not in seen:
-                    views.append(value)
-                    seen.add(value)
-    return False
 
 
 class _Flattener:

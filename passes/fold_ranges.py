@@ -9,6 +9,7 @@ from .. import dataflow as df
 from .. import semantics as sem
 from ..semantics import raw
 from .ranges import Known, Ranges
+from .relations import fold_relations
 from .surroundings import Surroundings, function_pass
 
 
@@ -52,4 +53,4 @@ def fold_ranges(function: Operation, surroundings: Surroundings) -> bool:
     return df.rewrite_function(ranges, function, fold_by_range, env=ranges)
 
 
-FoldRanges = function_pass("hoopl-ranges", fold_ranges)
+FoldRanges = function_pass("hoopl-ranges", fold_relations, fold_ranges)

@@ -13,14 +13,15 @@ from .dead_stores import remove_dead_stores
 from .flatten import first_nested, flatten
 from .fold_ranges import fold_ranges
 from .forwarding import forward_memory
+from .joins import copy_joins
 from .licm import hoist_invariants
+from .relations import fold_relations
 from .rotation import rotate_loops
 from .simplify_cfg import simplify_blocks
 from .sink import sink_ops
 from .split_cells import split_cells
 from .surroundings import Optimization, Surroundings
 from .tail_calls import loop_tail_calls
-from .threading import copy_joins
 from .tidy_blocks import tidy_blocks
 from .to_ssa import to_ssa
 from .unroll import unroll_loops
@@ -67,11 +68,12 @@ _LOOPS = "dead-loops unroll rotate licm"
 _MEMORY = "split-cells forward dead-stores"
 
 PIPELINE = (
-    Step("rules", None, wakes=f"simplify-cfg cse ranges {_MEMORY} {_LOOPS}"),
+    Step("rules", None, wakes=f"simplify-cfg cse relations ranges {_MEMORY} {_LOOPS}"),
     Step("simplify-cfg", simplify_blocks, wakes=f"rules cse {_LOOPS}"),
     Step("cse", share_values, wakes="rules simplify-cfg forward licm dead-stores"),
     Step("split-cells", split_cells, wakes="rules cse"),
     Step("forward", forward_memory, wakes="rules cse licm dead-stores"),
+    Step("relations", fold_relations, wakes="rules simplify-cfg", waits=True),
     Step("dead-loops", remove_dead_loops, wakes="dead-code simplify-cfg"),
     Step("unroll", unroll_loops, wakes=f"rules simplify-cfg cse unroll {_MEMORY}", waits=True),
     Step("rotate", rotate_loops, wakes="rules simplify-cfg cse licm", waits=True),
@@ -103,6 +105,7 @@ ORDER = (
     Before("rotate", "ranges", why="ranges often decide the guard that rotation adds"),
     Before("forward", "dead-stores", why="a store is dead once its loads have been forwarded"),
     Before("dead-stores", "dead-code", why="a store that goes leaves its address and its value unused"),
+    Before("relations", "licm", why="a block before a loop hides what its guard says of the first trip"),
     Before("dead-loops", "unroll", why="a loop that can simply go need not be run"),
     Before("licm", "copy-joins", why="a loop whose test has been copied has no block that each trip passes"),
     Before("cse", "sink", why="an op that has sunk into one arm is no longer there for the other"),

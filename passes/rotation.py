@@ -32,9 +32,8 @@ def rotate_loops(function: Operation, surroundings: Surroundings) -> bool:
             ):
                 continue
             edges = ways(test := terminator(head))
-            if edges[inward][
-                0
-            ].has_more_than_one_use():  # It heads an inner loop, which must not share a head.
+            # If that is the head of an inner loop, the two loops must not come to share it.
+            if edges[inward][0].has_more_than_one_use():
                 edges[inward] = detour(test, *edges[inward], editor.build), ()
                 set_ways(test, edges, editor.build)
             temporaries.isolate([head])

@@ -25,9 +25,8 @@ def split_cells(function: Operation, surroundings: Surroundings) -> bool:
     plans: list[tuple[Operation, list[tuple[Operation, Location | None]]]] = []
     for op in (op for segment in graph.segments for op in segment.ops if aliasing.allocates(op)):
         pointer = raw.nth(op.results, 0)
-        if aliasing.buffer(pointer).origin is Origin.PRIVATE and not getattr(
-            sem.model_of(op), "zeroed", False
-        ):
+        is_zeroed = isinstance(model := sem.model_of(op), sem.Slot) and model.zeroed
+        if aliasing.buffer(pointer).origin is Origin.PRIVATE and not is_zeroed:
             users = [(user, aliasing.location(user)) for user, _ in aliasing.uses(pointer)]
             if _are_apart([*{location: None for _, location in users if location is not None}]):
                 plans.append((op, users))

@@ -13,6 +13,7 @@ from ..dataflow import Editor
 from ..dataflow.blocks import erase_blocks, first_op, reached_and_not, terminator, ways
 from ..semantics import raw
 from ..semantics.constants import int_width
+from ..semantics.models import operation_of
 from ..semantics.variables import cell_type, is_variable
 from .surroundings import Surroundings, function_pass
 
@@ -69,7 +70,7 @@ def _tail_call(call: Operation) -> _TailCall | None:
             continue
         if op is not call and not isinstance(model, sem.Literal):
             is_integer = len(results) == 1 and int_width(results[0].type)
-            if combine is not None or not is_integer or getattr(model, "operation", None) not in _UNITS:
+            if combine is not None or not is_integer or operation_of(op) not in _UNITS:
                 return None
             others = [value for value in operands if value is not results[0]]
             if len(others) != 1:
@@ -105,7 +106,7 @@ def _make_loop(editor: Editor, tails: Sequence[_TailCall]) -> None:
 
     total = raw.add_values(head, () if like is None else like.result_types)
     if like is not None:
-        unit = _UNITS[str(cast(sem.Compute, sem.model_of(like)).operation)]
+        unit = _UNITS[operation_of(like) or ""]
         raw.append(entry, constant := build.constant(unit, total[0].type))
         start += constant.results
         for op in map(terminator, raw.blocks_in(editor.body)[1:]):

@@ -11,12 +11,12 @@ from ..dataflow.blocks import retarget, senders_to, terminator, ways
 from ..semantics import raw
 from ..semantics.models import MODELS
 from .copying import Temporaries, copy_block, cost_of_copy
-from .evaluation import Known
+from .evaluation import Path
 from .loops import Loops
 from .surroundings import Surroundings
-from .tidy_blocks import jump_instead, tidy_blocks
+from .tidy_blocks import jump_instead
 
-MAX_THREADED, MAX_JOIN = 8, 6
+MAX_THREADED = 8
 """The ops of a block that may be copied."""
 MAX_LOOK_BACK = 4
 """How many blocks before an edge are searched for a branch that tells something."""
@@ -60,44 +60,7 @@ def _thread(editor: Editor, surroundings: Surroundings, temporaries: Temporaries
                 retarget(sender, block, copy, indices)
 
 
-def copy_joins(function: Operation, surroundings: Surroundings) -> bool:
-    """Saves a jump to a short block that ends in a branch or a return.
-
-    That is done only after a call or a division. Other arms may yet become selects, which needs the join.
-    """
-    editor, loops = Editor(function), Loops(function)
-    if not loops.graph.has_known_edges:
-        return False
-    heads = {id(loop.head) for loop in loops.loops}
-    with Temporaries(function) as temporaries:
-        for block in reversed(loops.in_order(loops.graph.starts)):
-            if not isinstance(block, Block) or id(block) in heads or not block.has_more_than_one_use():
-                continue
-            cost = cost_of_copy([block], MAX_JOIN) if len(raw.successors(terminator(block))) <= 2 else None
-            for jump in senders_to(block) if cost is not None else ():
-                is_wanted = isinstance(MODELS[type(jump)], sem.Jump) and _is_slow(cast(Block, jump.parent))
-                if (
-                    is_wanted
-                    and block.has_more_than_one_use()
-                    and surroundings.for_blocks.take(cost or 0)
-                    and editor.may("copy a join", jump)
-                ):
-                    temporaries.isolate([block])
-                    retarget(jump, block, copy_block(block, after=cast(Block, jump.parent)))
-    if editor.count:
-        tidy_blocks(editor)
-    return editor.count > 0
-
-
-def _is_slow(block: Block) -> bool:
-    models = (MODELS[type(op)] for op in raw.ops_in(block))
-    return any(
-        isinstance(model, sem.Call) or (isinstance(model, sem.Compute) and model.undefined)
-        for model in models
-    )
-
-
-def _edges_to(block: Block, sender: Operation) -> Iterator[tuple[int, Known]]:
+def _edges_to(block: Block, sender: Operation) -> Iterator[tuple[int, Path]]:
     """The index of each edge, and what is known at its end."""
     earlier: list[sem.Edge] = []
     source = cast(Block, sender.parent)
@@ -108,7 +71,7 @@ def _edges_to(block: Block, sender: Operation) -> Iterator[tuple[int, Known]]:
         source = cast(Block, use.operation.parent)
     for index, edge in enumerate(sem.edges_of(sender)):
         if edge.target is block:
-            known = Known()
+            known = Path()
             for each in (edge, *earlier):
                 if each.selector is not None and each.value is not None:
                     known.set([each.selector], [each.value])

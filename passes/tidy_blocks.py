@@ -19,8 +19,7 @@ from ..dataflow.blocks import (
     ways,
 )
 from ..semantics import raw
-from ..semantics.models import MODELS
-from .loops import Loops
+from ..semantics.models import MODELS, operation_of
 
 
 def tidy_blocks(editor: Editor) -> None:
@@ -37,17 +36,6 @@ def remove_unreached(editor: Editor, region: Region) -> list[Block]:
     if unreached and editor.may("remove unreachable blocks", unreached[0]):
         erase_blocks(unreached)
     return order
-
-
-def loops_to_remove(editor: Editor) -> Loops:
-    """The function's loops, with no block that could jump into the middle of one."""
-    loops = Loops(editor.function)
-    if not loops.loops or len(loops.reached) == len(loops.graph.starts):
-        return loops
-    for region in regions_of(editor.body):
-        if region.first_block is not None:
-            remove_unreached(editor, region)
-    return Loops(editor.function)
 
 
 def _tidy(editor: Editor, region: Region) -> None:
@@ -140,7 +128,7 @@ def _same(a: SSAValue, b: SSAValue) -> bool:
 
 
 def _negated(value: SSAValue) -> SSAValue | None:
-    if isinstance(value, OpResult) and getattr(MODELS[type(value.op)], "operation", None) == "xor":
+    if isinstance(value, OpResult) and operation_of(value.op) == "xor":
         a, b = raw.operands(value.op)
         return a if sem.literal(b) == 1 else b if sem.literal(a) == 1 else None
     return None

@@ -14,10 +14,10 @@ from ..dataflow import Editor
 from ..dataflow.blocks import block_like, erase_blocks, retarget, ways
 from ..semantics import raw
 from .copying import Temporaries, cost_of_copy
-from .evaluation import Constants, Known
+from .dead_loops import loops_to_remove
+from .evaluation import Passed, Path
 from .loops import Loop, Loops
 from .surroundings import Surroundings, function_pass
-from .tidy_blocks import loops_to_remove
 
 MAX_UNROLLED = 400
 """The ops that may take the place of a loop, and the trips that may leave any."""
@@ -34,7 +34,7 @@ class _Piece(NamedTuple):
 
 class _Trip(NamedTuple):
     pieces: Sequence[_Piece]
-    following: Constants | None
+    following: Passed | None
     """What the next trip starts from. None if there is none."""
 
 
@@ -54,13 +54,13 @@ def unroll_loops(function: Operation, surroundings: Surroundings) -> bool:
     return editor.count > 0
 
 
-def _join(a: Constants | None, b: Constants) -> Constants:
+def _join(a: Passed | None, b: Passed) -> Passed:
     return b if a is None else tuple([x if x == y else None for x, y in zip(a, b)])
 
 
 class _Unroller:
     def __init__(self, loops: Loops, loop: Loop):
-        self.loops, self.loop, self.known = loops, loop, Known()
+        self.loops, self.loop, self.known = loops, loop, Path()
         self.head = cast(Block, loop.head)
         self.blocks: list[Block] = []
 
@@ -85,7 +85,7 @@ class _Unroller:
         erase_blocks(self.blocks)
         return True
 
-    def plan(self, start: Constants, size: int, surroundings: Surroundings) -> tuple[Constants, int] | None:
+    def plan(self, start: Passed, size: int, surroundings: Surroundings) -> tuple[Passed, int] | None:
         """The first trip that leaves something, and how many ops are left in all."""
         cost = count = 0
         exits = {id(block) for block in self.blocks if self.loops.leaves(block, self.loop)}
@@ -106,7 +106,7 @@ class _Unroller:
                 break
         return None
 
-    def trips(self, start: Constants | None) -> Iterator[_Trip]:
+    def trips(self, start: Passed | None) -> Iterator[_Trip]:
         """At each, `known` holds the constants of that trip. An inner loop is taken as it is."""
         known = self.known
         contents = [(block, raw.ops_in(block), self.loops.at(block)) for block in self.blocks]
@@ -126,7 +126,7 @@ class _Unroller:
             start = arriving.get(id(self.head))
             yield _Trip(pieces, start)
 
-    def build(self, start: Constants, build: sem.OpBuilder) -> Block:
+    def build(self, start: Passed, build: sem.OpBuilder) -> Block:
         """Gives the block of the first trip."""
         head = first = block_like(self.head)
         for pieces, _ in self.trips(start):

@@ -9,10 +9,10 @@ from xdsl.dialects.builtin import BFloat16Type, Float16Type, IntAttr
 from xdsl.ir import Attribute, SSAValue
 
 from .constants import float_width, int_width
-from .models import Step, literal
+from .models import Stride, literal
 
 
-class Layout(NamedTuple):
+class Extent(NamedTuple):
     size: int
     alignment: int
     offsets: Sequence[int] = ()
@@ -20,38 +20,38 @@ class Layout(NamedTuple):
 
 
 @cache
-def layout_of(of: Attribute) -> Layout | None:
+def extent_of(of: Attribute) -> Extent | None:
     """None for a type whose layout is not the same on all such targets."""
     width = 16 if isinstance(of, Float16Type | BFloat16Type) else int_width(of) or float_width(of)
     if width in (1, 8, 16, 32, 64):
-        return Layout(max(1, width // 8), max(1, width // 8))
+        return Extent(max(1, width // 8), max(1, width // 8))
     if isinstance(of, llvm.LLVMPointerType):
-        return None if isinstance(of.addr_space, IntAttr) and of.addr_space.data else Layout(8, 8)
+        return None if isinstance(of.addr_space, IntAttr) and of.addr_space.data else Extent(8, 8)
     if isinstance(of, llvm.LLVMArrayType):
-        element = layout_of(of.type)
-        return element and Layout(element.size * of.size.data, element.alignment)
+        element = extent_of(of.type)
+        return element and Extent(element.size * of.size.data, element.alignment)
     if isinstance(of, llvm.LLVMStructType):
         offsets, size, alignment = list[int](), 0, 1
-        for field in map(layout_of, of.types):
+        for field in map(extent_of, of.types):
             if field is None:
                 return None
             offsets.append(size + -size % field.alignment)
             size, alignment = offsets[-1] + field.size, max(alignment, field.alignment)
-        return Layout(size + -size % alignment, alignment, offsets)
+        return Extent(size + -size % alignment, alignment, offsets)
     return None
 
 
-def element_steps(of: Attribute, indices: Sequence[SSAValue | int]) -> list[Step] | None:
+def element_steps(of: Attribute, indices: Sequence[SSAValue | int]) -> list[Stride] | None:
     """In bytes, what a `getelementptr` on this type adds."""
-    steps: list[Step] = []
+    steps: list[Stride] = []
     for index in indices:
-        if (layout := layout_of(of)) is None:
+        if (extent := extent_of(of)) is None:
             return None
         if steps and isinstance(of, llvm.LLVMStructType):
             field = index if isinstance(index, int) else literal(index)
-            if not isinstance(field, int) or not 0 <= field < len(layout.offsets):
+            if not isinstance(field, int) or not 0 <= field < len(extent.offsets):
                 return None
-            steps.append((layout.offsets[field], 1))
+            steps.append((extent.offsets[field], 1))
             of = of.types.data[field]
         elif steps and isinstance(of, llvm.LLVMArrayType):
             steps.append((index, _size(of.type)))
@@ -59,11 +59,11 @@ def element_steps(of: Attribute, indices: Sequence[SSAValue | int]) -> list[Step
         elif steps:
             return None
         else:
-            steps.append((index, layout.size))
+            steps.append((index, extent.size))
     return steps
 
 
 def _size(of: Attribute) -> int:
-    layout = layout_of(of)
-    assert layout is not None
-    return layout.size
+    extent = extent_of(of)
+    assert extent is not None
+    return extent.size

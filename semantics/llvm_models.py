@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from .builder import OpBuilder
 from .constants import Const, fit
 from .evaluate import OPERATIONS
-from .llvm_layout import element_steps, layout_of
+from .llvm_layout import element_steps, extent_of
 from .memory import Derive, Global
 from .models import (
     Access,
@@ -28,8 +28,8 @@ from .models import (
     Select,
     Signature,
     Slot,
-    Step,
     Store,
+    Stride,
     Terminator,
     default_builder,
     literal,
@@ -89,8 +89,8 @@ class _Function(Function):
 
 class _Bytes(Access):
     def reach(self, op: Operation) -> Reach:
-        layout = layout_of(self.moved_type(op))
-        return Reach((), layout and layout.size)
+        extent = extent_of(self.moved_type(op))
+        return Reach((), extent and extent.size)
 
 
 class _Load(_Bytes, Load):
@@ -102,7 +102,7 @@ class _Store(_Bytes, Store):
 
 
 class _ElementPointer(Derive):
-    def steps(self, op: Operation) -> Sequence[Step] | None:
+    def steps(self, op: Operation) -> Sequence[Stride] | None:
         gep = cast(llvm.GEPOp, op)
         dynamic, constants = iter(gep.ssa_indices), gep.rawConstantIndices.get_values()
         if constants.count(llvm.GEP_USE_SSA_VAL) != len(gep.ssa_indices):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Operation
 
-from .models import Plain, Step
+from .models import Plain, Stride
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Global(Plain):
 class Derive(Plain):
     """Its one result points into the buffer that its first operand does."""
 
-    def steps(self, op: Operation) -> Sequence[Step] | None:
+    def steps(self, op: Operation) -> Sequence[Stride] | None:
         """How far the result is from the operand, in the unit of its accesses. None if that is not known."""
         return None
 

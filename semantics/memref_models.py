@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from . import raw
 from .memory import Allocate, Derive, Free, Global
-from .models import Access, Load, Plain, Reach, Slot, Step, Store, register
+from .models import Access, Load, Plain, Reach, Slot, Store, Stride, register
 
 
 def _element(op: Operation) -> Attribute | None:
@@ -23,8 +23,8 @@ class _Indexed(Access):
         return Reach(_steps(cast(MemRefType, cell.type), indices), 1)
 
 
-def _steps(of: MemRefType, indices: Sequence[SSAValue]) -> list[Step]:
-    steps: list[Step] = []
+def _steps(of: MemRefType, indices: Sequence[SSAValue]) -> list[Stride]:
+    steps: list[Stride] = []
     stride = (
         1 if isinstance(of.layout, NoneAttr) else None
     )  # Under a layout, two indices may share an element.
@@ -42,6 +42,11 @@ class _Store(_Indexed, Store):
     pass
 
 
+class _Cast(Derive):
+    def steps(self, op: Operation) -> Sequence[Stride]:
+        return ()
+
+
 register(Slot(_element), memref.AllocaOp)
 register(_Load(address=0, is_typed=True), memref.LoadOp)
 register(_Store(address=1, value=0, is_typed=True), memref.StoreOp)
@@ -50,13 +55,11 @@ register(Free(), memref.DeallocOp)
 register(Global("name"), memref.GetGlobalOp)
 register(Plain(reads=True, writes=True, undefined=True), memref.CopyOp, memref.AtomicRMWOp)
 register(Plain(undefined=True), memref.DimOp)
+register(_Cast(undefined=True), memref.AssumeAlignmentOp, memref.CastOp, memref.MemorySpaceCastOp)
 register(
     Derive(),
-    memref.AssumeAlignmentOp,
-    memref.CastOp,
     memref.CollapseShapeOp,
     memref.ExpandShapeOp,
-    memref.MemorySpaceCastOp,
     memref.ReinterpretCastOp,
     memref.SubviewOp,
     memref.ViewOp,

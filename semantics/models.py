@@ -159,14 +159,14 @@ class Slot(Model):
         return raw.nth(op.results, 0)
 
 
-Step: TypeAlias = tuple[SSAValue | int, Hashable]
+Stride: TypeAlias = tuple[SSAValue | int, Hashable]
 """An index and its stride. A stride that is not an `int` names one that is known only at run time."""
 
 
 class Reach(NamedTuple):
     """The part of a buffer that an access touches. Any unit will do that all its accesses share."""
 
-    steps: Sequence[Step]
+    steps: Sequence[Stride]
     size: int | None
     is_absolute: bool = False
     """The steps are from the start of the one memory, and the cell is among them."""
@@ -471,6 +471,12 @@ def default_builder() -> OpBuilder:
 
 def model_of(op: Operation) -> Model | None:
     return MODELS[type(op)]
+
+
+def operation_of(op: Operation) -> str | None:
+    """The key of `OPERATIONS` that `op` computes, if it has one."""
+    model = MODELS[type(op)]
+    return model.operation if isinstance(model, Compute) and isinstance(model.operation, str) else None
 
 
 def literal(value: SSAValue) -> Const | None:

@@ -4,7 +4,7 @@ from xdsl.ir import OpResult, SSAValue
 
 from . import raw
 from .constants import int_width, signed
-from .models import MODELS, literal
+from .models import literal, operation_of
 
 
 def split_sum(value: SSAValue) -> tuple[SSAValue | None, int]:
@@ -12,8 +12,7 @@ def split_sum(value: SSAValue) -> tuple[SSAValue | None, int]:
     width = int_width(raw.type_of(value))
     if isinstance(constant := literal(value), int):
         return None, signed(constant, width)
-    operation = getattr(MODELS[type(value.op)], "operation", None) if isinstance(value, OpResult) else None
-    if isinstance(value, OpResult) and operation in ("add", "sub"):
+    if isinstance(value, OpResult) and (operation := operation_of(value.op)) in ("add", "sub"):
         a, b = raw.operands(value.op)
         if isinstance(constant := literal(b), int):
             return a, constant if operation == "add" else -constant

@@ -5,7 +5,7 @@ from itertools import islice
 from math import prod
 from typing import Any, NamedTuple, cast
 
-from xdsl.dialects.builtin import ArrayAttr, IntAttr, StringAttr, UnitAttr
+from xdsl.dialects.builtin import ArrayAttr, IntAttr, StringAttr, UnitAttr, UnrankedMemRefType
 from xdsl.ir import Attribute, Block, Operation, SSAValue, TypeAttribute
 from xdsl.utils.exceptions import VerifyException
 
@@ -92,6 +92,9 @@ def can_inline(function: Operation) -> bool:
             if op.parent is not entry or any(sem.literal(size) is None for size in op.operands):
                 return False
         elif op_model is None and op.parent_op() is function and op.next_op is None:
+            return False
+        # The first is valid only in the right scope, and the second holds stack until the function returns.
+        if op.name.startswith("affine.") or any(type(each.type) is UnrankedMemRefType for each in op.results):
             return False
     return True
 

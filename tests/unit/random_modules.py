@@ -1,6 +1,6 @@
 """Seeded random modules for the optimizer: arrays and their aliases, loops of blocks, divisions and calls."""
 
-from random_programs import PRELUDE, StructuredFunction
+from random_programs import PREDICATES, PRELUDE, StructuredFunction
 
 HEADER = """
 "memref.global"() <{sym_name = "table", sym_visibility = "private", type = memref<4xi64>,
@@ -195,6 +195,8 @@ class RichFunction(StructuredFunction):
         self.lines += [f"cf.cond_br {more}, {name}a, {name}z({total} : i64)", f"{name}a:"]
         outer, self.pool, is_quiet = self.pool, list(self.pool), rng.random() < 0.3
         if not is_quiet:
+            again = self.emit(f"arith.cmpi {rng.choice(PREDICATES)}, {counter}, {bounds[1]} : i64", "i1")
+            self.keep(again, "i1")
             self.body()
         if rng.random() < 0.3:
             self.lines += [

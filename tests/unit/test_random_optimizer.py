@@ -5,13 +5,15 @@
 
 import os
 import random
+from io import StringIO
 
 import pytest
-from helpers import OPTIMIZATIONS, optimize, parse, random_pipeline
+from helpers import CONTEXT, OPTIMIZATIONS, optimize, parse, random_pipeline
 from random_modules import random_module
 from random_programs import random_mlir, random_proc
 
 from xdsl_hoopl.backends.jit import Program
+from xdsl_hoopl.backends.mlir import MLIRWriter
 from xdsl_hoopl.backends.proc import proc_text
 from xdsl_hoopl.backends.process import run_in_child, write_after_program
 from xdsl_hoopl.frontends.proc import parse_proc
@@ -47,7 +49,8 @@ def test_passes_keep_behaviour(source, seed, capfd):
     assert set(expected[0]) <= {0, source == "procedures"}
     each = OPTIMIZATIONS[seed % len(OPTIMIZATIONS)]
     assert behaviour(optimize(module.clone(), each)) == expected, each
-    assert behaviour(optimize(module.clone(), ToSSA, each)) == expected, each
+    MLIRWriter().emit(CONTEXT, optimize(module.clone(), ToSSA, each), text := StringIO())
+    assert behaviour(parse(text.getvalue())) == expected, each
     assert behaviour(optimized := optimize(module.clone(), Optimize)) == expected
     if source == "procedures":
         assert behaviour(parse_proc(proc_text(optimized))) == expected

@@ -37,5 +37,5 @@ func.func @main(%n: i64) -> i64 {
 // APART:     func.call @square
 // UNFUELLED: scf.for
 // UNFUELLED: arith.muli %term, %one
-// TRACE:     edit {{.*}} (rotate a loop)
+// TRACE:     edit {{.*}} (flatten the function)
 // OUT:      {{^}}285{{$}}

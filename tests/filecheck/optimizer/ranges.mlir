@@ -42,6 +42,27 @@ func.func @wraps(%x: i8) -> i1 {
 // CHECK-LABEL: @wraps
 // CHECK:       arith.cmpi slt
 
+// Nothing is known of %n, but the counter is below it, and a < b shows that they differ.
+func.func @related(%n: index, %a: i64, %b: i64) {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  scf.for %i = %zero to %n step %one {
+    %is_inside = arith.cmpi sgt, %n, %i : index
+    cf.assert %is_inside, "outside"
+  }
+  %is_less = arith.cmpi slt, %a, %b : i64
+  scf.if %is_less {
+    %differs = arith.cmpi ne, %a, %b : i64
+    cf.assert %differs, "the same"
+    %is_below = arith.cmpi ult, %a, %b : i64
+    cf.assert %is_below, "not below"
+  }
+  func.return
+}
+// CHECK-LABEL: @related
+// CHECK-NOT:   cf.assert
+// CHECK:       %is_below = arith.cmpi ult
+
 func.func @main(%n: i8) -> (i64, i1) {
   %a = func.call @checked() : () -> i64
   %b = func.call @wraps(%n) : (i8) -> i1
