@@ -22,7 +22,7 @@ from xdsl.ir import Attribute, Operation
 from ..passes.lower.symbols import FAIL, lowered_name
 from ..passes.lower.types import is_memref, lower_type, pack_types, spread_type
 from ..semantics import CompileError, Function
-from .llvm_instructions import convention
+from .llvm_attributes import convention
 from .llvm_values import symbol, type_name
 from .process import LIBC
 
@@ -37,12 +37,14 @@ def slot_size(of: Attribute) -> int:
         return WORD * (3 + 2 * len(of.shape))
     if isinstance(of, UnrankedMemRefType):
         return WORD * (4 + 2 * _MAX_RANK)
+    if isinstance(of, llvm.LLVMPointerType):
+        return WORD
     return max(1, 1 << (cast(FixedBitwidthType, lower_type(of)).bitwidth - 1).bit_length() >> 3)
 
 
 def _can_pass(of: Attribute) -> bool:
     if not is_memref(of):
-        return isinstance(of, _SCALARS)
+        return isinstance(of, _SCALARS | llvm.LLVMPointerType)
     element = cast(MemRefType, of).element_type
     return (
         element.bitwidth in (1, 8, 16, 32, 64)
@@ -120,17 +122,17 @@ define internal ptr @hoopl.guard(ptr %work, ptr %buffer) noinline {{
   %handler = alloca [128 x i64], align 16
   store volatile ptr null, ptr %handler
   %state = getelementptr i8, ptr %handler, i64 16
-  %outer = call ptr {_libc("pthread_getspecific")}(i64 {_key()})
-  call i32 {_libc("pthread_setspecific")}(i64 {_key()}, ptr %handler)
-  %jumped = call i32 {_libc("_setjmp")}(ptr %state) returns_twice
+  %outer = call ptr {libc_address("pthread_getspecific")}(i64 {_key()})
+  call i32 {libc_address("pthread_setspecific")}(i64 {_key()}, ptr %handler)
+  %jumped = call i32 {libc_address("_setjmp")}(ptr %state) returns_twice
   %starts = icmp eq i32 %jumped, 0
   br i1 %starts, label %run, label %done
 run:
   call void %work(ptr %buffer) noinline
   br label %done
 done:
-  call i32 {_libc("pthread_setspecific")}(i64 {_key()}, ptr %outer)
-  {f"call i32 {_libc('fflush')}(ptr null)" if flushes else ""}
+  call i32 {libc_address("pthread_setspecific")}(i64 {_key()}, ptr %outer)
+  {f"call i32 {libc_address('fflush')}(ptr null)" if flushes else ""}
   %message = load volatile ptr, ptr %handler
   ret ptr %message
 }}
@@ -141,23 +143,23 @@ def fail_text() -> str:
     """In place of the function that prints and exits. A thread that Python did not start has no handler."""
     return f"""
 define internal void {symbol(FAIL)}(ptr %format, i64 %value) cold noinline noreturn {{
-  %handler = call ptr {_libc("pthread_getspecific")}(i64 {_key()})
+  %handler = call ptr {libc_address("pthread_getspecific")}(i64 {_key()})
   %is_alone = icmp eq ptr %handler, null
   br i1 %is_alone, label %exit, label %unwind
 unwind:
-  call i32 (ptr, ptr, ...) {_libc("asprintf")}(ptr %handler, ptr %format, i64 %value)
+  call i32 (ptr, ptr, ...) {libc_address("asprintf")}(ptr %handler, ptr %format, i64 %value)
   %state = getelementptr i8, ptr %handler, i64 16
-  call void {_libc("_longjmp")}(ptr %state, i32 1)
+  call void {libc_address("_longjmp")}(ptr %state, i32 1)
   unreachable
 exit:
-  call i32 (i32, ptr, ...) {_libc("dprintf")}(i32 2, ptr %format, i64 %value)
-  call void {_libc("exit")}(i32 1)
+  call i32 (i32, ptr, ...) {libc_address("dprintf")}(i32 2, ptr %format, i64 %value)
+  call void {libc_address("exit")}(i32 1)
   unreachable
 }}"""
 
 
 @cache
-def _libc(name: str) -> str:
+def libc_address(name: str) -> str:
     """By address, so that no name of the program's can get in the way."""
     return f"inttoptr (i64 {ctypes.cast(LIBC[name], ctypes.c_void_p).value} to ptr)"
 

@@ -13,6 +13,7 @@ from xdsl.ir import Attribute, Operation
 from ..passes.lower.symbols import FAIL, is_declaration, is_private
 from ..passes.lower.types import is_memref
 from ..semantics import CompileError, Function, model_of, verify
+from .c_runtime import START, Runtime, without_thread_locals
 from .entry import WORD, Entry, fail_text, guard_text
 from .llvm_text import llvm_text, lowered
 from .llvm_values import symbol, type_name
@@ -25,6 +26,7 @@ __all__ = ["Functions", "Program", "ProgramFailure", "jit"]
 
 _CALLER = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 _CONSTANTS = "hoopl.constants"
+_NEVER_FREED: list[Library] = []
 _BAD_ARGUMENT = (TypeError, ValueError, OverflowError)
 
 
@@ -63,17 +65,22 @@ class Program:
             for name, entry in self.entries.items()
         }
         self._may_print = any(isinstance(model_of(op), Function) and is_declaration(op) for op in module.ops)
-        module = lowered(module, is_whole_program=True)
+        module = without_thread_locals(lowered(module, is_whole_program=True))
+        runtime = Runtime(module)
         returns_arrays = any(is_memref(of) for entry in self.entries.values() for of in entry.outputs)
         constants = _constants(module) if returns_arrays else []
         parts = [
-            llvm_text(module, libraries.defines, {FAIL: fail_text()}),
+            llvm_text(module, libraries.defines, {FAIL: fail_text(), **runtime.replacements}),
+            runtime.start_text,
             guard_text(self._may_print),
             f"@{_CONSTANTS} = constant [{len(constants)} x ptr] [{', '.join(constants)}]",
             *(line for entry in self.entries.values() for line in entry.caller_text()),
         ]
-        exports = [_CONSTANTS, *(entry.caller for entry in self.entries.values())]
+        exports = [_CONSTANTS, START, *(entry.caller for entry in self.entries.values())]
         self._library = Library("\n".join(parts), exports, level, libraries)
+        self._has_started = False
+        if runtime.outlives_calls:
+            _NEVER_FREED.append(self._library)
         self._constant_count = len(constants)
         self._exact: dict[str, Callable[..., Any]] = {}
 
@@ -89,6 +96,10 @@ class Program:
     ) -> Callable[..., Any]:
         """An entry as a Python function, which keeps the code alive and nothing else."""
         entry, library, count = self.entries[name], self._library, self._constant_count
+
+        if not self._has_started:
+            self._has_started = True
+            ctypes.CFUNCTYPE(None)(library.address(START))()
 
         def is_constant(address: int) -> bool:
             bounds = ctypes.string_at(library.address(_CONSTANTS), WORD * count)

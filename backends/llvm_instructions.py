@@ -6,19 +6,26 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Operation, SSAValue
 
 from ..dialects import hoopl_llvm
 from ..passes.lower.types import suffix
 from ..semantics import Compare, edges_of, model_of, raw
 from ..semantics.llvm_models import is_volatile
-from .llvm_values import Inexpressible, symbol, type_name
+from .llvm_attributes import (
+    address_flags,
+    alignment,
+    convention,
+    flags,
+    ordering,
+    parameter_attributes,
+    passthrough,
+)
+from .llvm_values import Inexpressible, inline_value, quoted, symbol, type_name
 
 _Writer = TypeVar("_Writer", bound=Callable[..., str])
+_EXPRESSIONS = {llvm.GEPOp, llvm.BitcastOp, llvm.IntToPtrOp, llvm.PtrToIntOp}
 INSTRUCTIONS: dict[type[Operation], Callable[[Names, Any], str]] = {}
-_ORDERINGS = {1: "unordered", 2: "monotonic", 4: "acquire", 5: "release", 6: "acq_rel", 7: "seq_cst"}
-_UNIT_FLAGS = {"isExact": "exact", "isDisjoint": "disjoint", "nonNeg": "nneg"}
 
 
 class Names:
@@ -53,34 +60,11 @@ def _named(names: str) -> list[type[Operation]]:
 
 
 def _opcode(op: Operation) -> str:
-    return op.name.partition(".")[2] + _flags(op)
-
-
-def _flags(op: Operation) -> str:
-    flags: list[str] = []
-    for name, value in op.properties.items():
-        if name == "overflowFlags" and isinstance(value, IntegerAttr):
-            flags += [flag for bit, flag in ((1, "nsw"), (2, "nuw")) if value.value.data & bit]
-        elif name in ("overflowFlags", "fastmathFlags"):
-            flags += sorted(flag.value for flag in cast(Any, value).data)
-        elif name in _UNIT_FLAGS:
-            flags.append(_UNIT_FLAGS[name])
-    return " " + " ".join(flags) if flags else ""
+    return op.name.partition(".")[2] + flags(op)
 
 
 def _result_type(op: Operation) -> str:
     return type_name(raw.nth(op.results, 0).type) if op.results else "void"
-
-
-def alignment(op: Operation) -> str:
-    value = cast(IntegerAttr | None, op.properties.get("alignment"))
-    return f", align {value.value.data}" if value else ""
-
-
-def convention(op: Operation) -> str:
-    value = op.properties.get("CConv")
-    name = value.cconv_name if isinstance(value, llvm.CallingConventionAttr) else "ccc"
-    return "" if name == "ccc" else f" {name.replace('cc_', 'cc ')}"
 
 
 @_writes(*_named("add sub mul sdiv udiv srem urem and or xor shl lshr ashr fadd fsub fmul fdiv frem"))
@@ -90,16 +74,17 @@ def _binary(names: Names, op: Operation) -> str:
 
 
 @_writes(*_named("trunc zext sext fptrunc fpext fptosi fptoui sitofp uitofp ptrtoint inttoptr bitcast"))
+@_writes(hoopl_llvm.AddrSpaceCastOp)
 def _cast(names: Names, op: Operation) -> str:
     return f"{_opcode(op)} {names.typed(*raw.operands(op))} to {_result_type(op)}"
 
 
-@_writes(llvm.FNegOp, llvm.SelectOp, llvm.UnreachableOp)
+@_writes(*_named("fneg select unreachable freeze extractelement insertelement"))
 def _plain(names: Names, op: Operation) -> str:
     return f"{_opcode(op)} {names.typed(*raw.operands(op))}".rstrip()
 
 
-@_writes(llvm.ICmpOp, llvm.FCmpOp)
+@_writes(*_named("icmp fcmp"))
 def _compare(names: Names, op: Operation) -> str:
     left, right = raw.operands(op)
     return f"{_opcode(op)} {cast(Compare, model_of(op)).predicate(op)} {names.typed(left)}, {names[right]}"
@@ -117,65 +102,110 @@ def _alloca(names: Names, op: llvm.AllocaOp) -> str:
 
 @_writes(llvm.LoadOp, llvm.StoreOp)
 def _access(names: Names, op: Operation) -> str:
-    number = cast(IntegerAttr | None, op.properties.get("ordering"))
-    if number and number.value.data not in _ORDERINGS:
-        raise Inexpressible("its atomic ordering is unknown")
-    atomic, ordering = (" atomic", f" {_ORDERINGS[number.value.data]}") if number else ("", "")
-    volatile = " volatile" if is_volatile(op) else ""
-    loaded = f" {_result_type(op)}," if op.results else ""
-    return (
-        f"{_opcode(op)}{atomic}{volatile}{loaded} {names.typed(*raw.operands(op))}{ordering}{alignment(op)}"
-    )
+    order, loaded = ordering(op), f" {_result_type(op)}," if op.results else ""
+    head = f"{_opcode(op)}{' atomic' * bool(order)}{_marks(op)}{loaded}"
+    return f"{head} {names.typed(*raw.operands(op))}{order}{alignment(op)}"
+
+
+def _marks(op: Operation) -> str:
+    return " weak" * ("weak" in op.properties) + " volatile" * is_volatile(op)
 
 
 @_writes(hoopl_llvm.AtomicRMWOp)
 def _atomic_update(names: Names, op: hoopl_llvm.AtomicRMWOp) -> str:
-    return f"atomicrmw {op.operation.data} {names.typed(*raw.operands(op))} acq_rel"
+    head = f"atomicrmw{_marks(op)} {op.operation.data}"
+    return f"{head} {names.typed(*raw.operands(op))}{ordering(op, 'acq_rel')}{alignment(op)}"
 
 
 @_writes(hoopl_llvm.CmpXchgOp)
 def _compare_exchange(names: Names, op: Operation) -> str:
-    return f"{_plain(names, op)} acq_rel acquire"
+    orders = ordering(op, "acq_rel") + ordering(op, "acquire", "failure_ordering")
+    return f"cmpxchg{_marks(op)} {names.typed(*raw.operands(op))}{orders}{alignment(op)}"
 
 
-@_writes(llvm.GEPOp)
-def _element_pointer(names: Names, op: llvm.GEPOp) -> str:
+@_writes(hoopl_llvm.FenceOp)
+def _fence(names: Names, op: Operation) -> str:
+    return f"fence{ordering(op, 'acq_rel')}"
+
+
+@_writes(hoopl_llvm.VaArgOp)
+def _next_argument(names: Names, op: Operation) -> str:
+    return f"{_plain(names, op)}, {_result_type(op)}"
+
+
+@_writes(llvm.ShuffleVectorOp)
+def _shuffle(names: Names, op: llvm.ShuffleVectorOp) -> str:
+    lanes = [f"i32 {'poison' if lane < 0 else lane}" for lane in op.mask.get_values()]
+    return f"{_plain(names, op)}, <{len(lanes)} x i32> <{', '.join(lanes)}>"
+
+
+def _address_operands(names: Names, op: llvm.GEPOp | hoopl_llvm.GEPOp) -> str:
+    if isinstance(op, hoopl_llvm.GEPOp):
+        return f"{type_name(op.elem_type)}, {names.typed(*op.args)}"
     dynamic, constants = iter(op.ssa_indices), op.rawConstantIndices.get_values()
     if constants.count(llvm.GEP_USE_SSA_VAL) != len(op.ssa_indices):
         raise Inexpressible("its operands do not match its indices")
     indices = [names.typed(next(dynamic)) if at == llvm.GEP_USE_SSA_VAL else f"i32 {at}" for at in constants]
-    bits = op.noWrapFlags.value.data | (op.inbounds is not None)
-    flags = (" inbounds" if bits & 1 else " nusw" if bits & 2 else "") + (" nuw" if bits & 4 else "")
-    return ", ".join([f"getelementptr{flags} {type_name(op.elem_type)}", names.typed(op.ptr), *indices])
+    return ", ".join([type_name(op.elem_type), names.typed(op.ptr), *indices])
+
+
+@_writes(llvm.GEPOp, hoopl_llvm.GEPOp)
+def _element_pointer(names: Names, op: llvm.GEPOp | hoopl_llvm.GEPOp) -> str:
+    return f"getelementptr{address_flags(op)} {_address_operands(names, op)}"
+
+
+def constant_text(names: Names, op: Operation) -> str | None:
+    """The text of an op that LLVM has as a constant and not as an instruction."""
+    if type(op) not in _EXPRESSIONS or any(names[value][0] == "%" for value in raw.operands(op)):
+        return inline_value(op)
+    if isinstance(op, llvm.GEPOp):
+        return f"getelementptr{address_flags(op)} ({_address_operands(names, op)})"
+    return f"{_opcode(op)} ({names.typed(*raw.operands(op))} to {_result_type(op)})"
+
+
+def _call_text(names: Names, op: Operation, callee: str, arguments: Sequence[SSAValue], of: str = "") -> str:
+    """`of` is the function's type, if it is variadic."""
+    if getattr(op, "op_bundle_operands", None):
+        raise Inexpressible("operand bundles are not supported")
+    listed = ", ".join(
+        [f"{type_name(a.type)}{parameter_attributes(op, at)} {names[a]}" for at, a in enumerate(arguments)]
+    )
+    head = f"call{flags(op)}{convention(op)}{parameter_attributes(op, 0, 'res_attrs')}"
+    return f"{head} {of or _result_type(op)} {callee}({listed}){passthrough(op)}"
 
 
 @_writes(llvm.CallOp)
 def _call(names: Names, op: llvm.CallOp) -> str:
-    if op.op_bundle_operands:
-        raise Inexpressible("operand bundles are not supported")
     arguments, signature = list(op.args), op.var_callee_type
     if op.callee is None:
         callee = names[arguments.pop(0)]
     else:
         name = op.callee.string_value()
         callee, signature = symbol(name), names.functions[name].function_type
-    result = type_name(signature) if signature is not None and signature.is_variadic else _result_type(op)
+    of = type_name(signature) if signature is not None and signature.is_variadic else ""
     kind = op.TailCallKind.data.value
-    tail = "" if kind == "none" else f"{kind} "
-    return f"{tail}call{_flags(op)}{convention(op)} {result} {callee}({names.typed(*arguments)})"
+    return ("" if kind == "none" else f"{kind} ") + _call_text(names, op, callee, arguments, of)
+
+
+@_writes(llvm.InlineAsmOp)
+def _assembly(names: Names, op: llvm.InlineAsmOp) -> str:
+    marks = {"sideeffect": op.has_side_effects, "alignstack": op.is_align_stack}
+    words = [word for word, mark in marks.items() if mark is not None] + ["inteldialect"] * bool(
+        op.asm_dialect
+    )
+    texts = ", ".join(quoted(each.data.encode()) for each in (op.asm_string, op.constraints))
+    return _call_text(names, op, " ".join(["asm", *words, texts]), raw.operands(op))
 
 
 def _call_intrinsic(names: Names, op: Operation, name: str, arguments: Sequence[SSAValue]) -> str:
-    head = f"{_result_type(op)} {symbol(name)}"
     if name not in names.functions:
-        names.intrinsics[name] = f"declare {head}({', '.join(type_name(value.type) for value in arguments)})"
-    return f"call{_flags(op)} {head}({names.typed(*arguments)})"
+        inputs = ", ".join(type_name(value.type) for value in arguments)
+        names.intrinsics[name] = f"declare {_result_type(op)} {symbol(name)}({inputs})"
+    return _call_text(names, op, symbol(name), arguments)
 
 
-@_writes(llvm.CallIntrinsicOp)
-def _any_intrinsic(names: Names, op: llvm.CallIntrinsicOp) -> str:
-    if op.op_bundle_operands:
-        raise Inexpressible("operand bundles are not supported")
+@_writes(llvm.CallIntrinsicOp, hoopl_llvm.IntrinsicOp)
+def _any_intrinsic(names: Names, op: llvm.CallIntrinsicOp | hoopl_llvm.IntrinsicOp) -> str:
     return _call_intrinsic(names, op, op.intrin.data, op.args)
 
 

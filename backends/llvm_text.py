@@ -8,15 +8,17 @@ from typing import IO, cast
 
 from xdsl.context import Context
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerAttr, ModuleOp, UnitAttr
-from xdsl.ir import Attribute, Block, Operation, TypeAttribute
+from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.ir import Block, Operation
 from xdsl.utils.target import Target
 
 from ..dataflow import BasicBlock, C, Graph
+from ..dialects.hoopl_llvm import REENTERED, AliasOp
 from ..passes.lower.symbols import is_declaration, name_of
 from ..passes.to_llvm import is_lowered, lower
 from ..semantics import CompileError, edges_of, raw
-from .llvm_instructions import INSTRUCTIONS, Names, alignment, convention
+from .llvm_attributes import alignment, convention, parameter_attributes, passthrough, section, visibility
+from .llvm_instructions import INSTRUCTIONS, Names, constant_text
 from .llvm_values import Inexpressible, constant, inline_value, quoted, symbol, type_name
 from .runner_utils import BFLOAT_ROUNDING, LIBC, UTILITIES
 
@@ -40,7 +42,7 @@ def llvm_text(
     is_provided: Callable[[str], bool] = lambda name: False,
     replacements: Mapping[str, str] | None = None,
 ) -> str:
-    """A runner utility is built in unless it `is_provided`. `replacements` has the text of functions."""
+    """A runner utility is built in unless it `is_provided`. `replacements` has the text of symbols."""
     module = lowered(module)
     functions = {op.sym_name.data: op for op in module.ops if isinstance(op, llvm.FuncOp)}
     intrinsics: dict[str, str] = {}
@@ -48,11 +50,15 @@ def llvm_text(
         name: text for name, op in functions.items() if (text := _utility(op)) and not is_provided(name)
     }
     texts = {**utilities, **(replacements or {})}
-    parts: list[str] = []
+    parts = _target(module)
     for op in module.ops:
         with _refusing(op):
-            if isinstance(op, llvm.FuncOp):
-                parts.append(texts.get(op.sym_name.data) or _function(op, Names(functions, intrinsics)))
+            if (name := name_of(op)) is not None and name in texts:
+                parts.append(texts[name])
+            elif isinstance(op, llvm.FuncOp):
+                parts.append(_function(op, Names(functions, intrinsics)))
+            elif isinstance(op, AliasOp):
+                parts.append(_alias(op))
             elif isinstance(op, llvm.GlobalOp):
                 parts.append(_global(op))
             else:
@@ -87,8 +93,6 @@ def _refusing(op: Operation) -> Generator[None]:
 
 
 def _global(op: llvm.GlobalOp) -> str:
-    if op.thread_local_ is not None:
-        raise Inexpressible("thread-local storage is not supported")
     linkage = op.linkage.linkage.data
     if op.value is not None:
         value = constant(op.value, op.global_type)
@@ -99,13 +103,14 @@ def _global(op: llvm.GlobalOp) -> str:
     words = [
         f"{symbol(op.sym_name.data)} =",
         "" if linkage == "external" and value else linkage,
+        visibility(op).strip() if value else "",
+        "" if op.thread_local_ is None else "thread_local",
         f"addrspace({op.addr_space.value.data})" if op.addr_space else "",
         "global" if op.constant is None else "constant",
         type_name(op.global_type),
         value,
     ]
-    section = "" if op.section is None else f", section {quoted(op.section.data.encode())}"
-    return " ".join(filter(None, words)) + section + alignment(op)
+    return " ".join(filter(None, words)) + section(op) + alignment(op)
 
 
 def _initialiser(block: Block) -> str:
@@ -115,39 +120,42 @@ def _initialiser(block: Block) -> str:
     return value
 
 
-def _attributes(attributes: ArrayAttr[DictionaryAttr] | None, index: int) -> str:
-    """Those of one parameter or result. Some, such as `signext` and `byval`, are part of the ABI."""
-    words = ""
-    for key, value in attributes.data[index].data.items() if attributes else ():
-        name = key.removeprefix("llvm.")
-        if name == key or not name.isidentifier():
-            continue
-        if isinstance(value, IntegerAttr):
-            words += f" {name}({value.value.data})"
-        elif isinstance(value, TypeAttribute):
-            words += f" {name}({type_name(cast(Attribute, value))})"
-        elif isinstance(value, UnitAttr):
-            words += f" {name}"
-        else:
-            raise Inexpressible(f"the attribute {key} is not supported")
-    return words
+def _alias(op: AliasOp) -> str:
+    linkage = op.linkage.linkage.data
+    head = f"{symbol(op.sym_name.data)} ={'' if linkage == 'external' else ' ' + linkage}{visibility(op)}"
+    target = constant(op.value, llvm.LLVMPointerType())
+    return f"{head} alias {type_name(op.alias_type)}, {'ptr ' * target.startswith('@')}{target}"
+
+
+def _target(module: ModuleOp) -> list[str]:
+    found = {"datalayout": "llvm.data_layout", "triple": "llvm.target_triple"}
+    values = ((word, module.attributes.get(key)) for word, key in found.items())
+    return [
+        f"target {word} = {quoted(each.data.encode())}"
+        for word, each in values
+        if isinstance(each, StringAttr)
+    ]
 
 
 def _function(op: llvm.FuncOp, names: Names) -> str:
     signature, entry, linkage = op.function_type, op.body.first_block, op.linkage.linkage.data
     parameters = [
-        type_name(of) + _attributes(op.arg_attrs, index) + ("" if entry is None else f" %v{index}")
+        type_name(of) + parameter_attributes(op, index) + ("" if entry is None else f" %v{index}")
         for index, of in enumerate(signature.inputs)
     ]
     head = (
         f"{'' if linkage == 'external' or (entry is None and linkage != 'extern_weak') else ' ' + linkage}"
-        f"{convention(op)}{_attributes(op.res_attrs, 0)} {type_name(signature.output)} "
+        f"{visibility(op) if entry else ''}{convention(op)}{parameter_attributes(op, 0, 'res_attrs')} "
+        f"{type_name(signature.output)} "
         f"{symbol(op.sym_name.data)}({', '.join([*parameters, *['...'] * signature.is_variadic])})"
     )
     if entry is None:
-        return f"declare{head}"
+        return f"declare{head}{passthrough(op)}"
     # Without `nobuiltin`, LLVM takes a function that is called `abs` for the one in libc.
-    attributes = " nobuiltin" + (" noinline" if op.no_inline is not None else "")
+    attributes = " nobuiltin" + " noinline" * (op.get_attr_or_prop("no_inline") is not None) + passthrough(op)
+    if REENTERED in op.attributes:  # LLVM would lose what is stored to the heap before a `longjmp`.
+        attributes += " noinline optnone"
+    attributes += section(op, "") + alignment(op, "")
     return "\n".join([f"\ndefine{head}{attributes} {{", *_body(Graph.from_region(op.body), names), "}"])
 
 
@@ -181,35 +189,35 @@ def _route_edges(
 ) -> list[str]:
     """Note where each edge goes and what it passes, and give the lines of any blocks that this needs.
 
-    A phi has one value for each predecessor, so edges that share both ends get a block each.
+    A phi has one value for each predecessor, so a second edge to one block that passes other values
+    gets a block of its own.
     """
     op = cast(Operation, block.terminator)
     here, successors = labels[id(block.label)], raw.successors(op)
     targets = names.targets[id(op)] = [f"%{labels[id(target)]}" for target in successors]
     if not any(map(raw.arguments, successors)):
         return []
-    counts, edges = Counter(targets), edges_of(op)
+    direct, edges = dict[str, list[int]](), edges_of(op)
     cases = Counter(edge.value for edge in edges)
     lines: list[str] = []
     for index, edge in enumerate(edges):
         if edge.arguments:
-            source = here
-            if counts[targets[index]] > 1 or cases[edge.value] > 1:
+            source, passed = here, [*map(id, edge.arguments)]
+            if cases[edge.value] > 1 or direct.setdefault(targets[index], passed) != passed:
                 source = f"{here}.{index}"
                 lines += [f"{source}:", f"  br label {targets[index]}"]
                 targets[index] = f"%{source}"
-            incoming.setdefault(id(edge.target), []).append((source, [*map(id, edge.arguments)]))
+            incoming.setdefault(id(edge.target), []).append((source, passed))
     return lines
 
 
 def _instruction(op: Operation, names: Names) -> str:
     try:
-        writer = INSTRUCTIONS.get(type(op))
-        if writer is None:
-            if (value := inline_value(op)) is None:
-                raise Inexpressible("it is not supported")
+        if (value := constant_text(names, op)) is not None:
             names.values[id(raw.nth(op.results, 0))] = value
             return ""
+        if (writer := INSTRUCTIONS.get(type(op))) is None:
+            raise Inexpressible("it is not supported")
         text = writer(names, op)
     except Inexpressible as reason:
         raise _refusal(op, reason) from None

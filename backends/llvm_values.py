@@ -2,26 +2,31 @@
 
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 from xdsl.dialects import llvm
 from xdsl.dialects.builtin import (
+    ArrayAttr,
     BFloat16Type,
     BytesAttr,
     DenseIntOrFPElementsAttr,
     Float16Type,
     Float32Type,
     Float64Type,
+    Float80Type,
+    Float128Type,
     FloatAttr,
     IntAttr,
     IntegerAttr,
     IntegerType,
     StringAttr,
+    SymbolRefAttr,
     VectorType,
 )
 from xdsl.ir import Attribute, Operation
 
+from ..dialects.hoopl_llvm import ConstantOp, ExpressionAttr, SpellingAttr, is_packed
 from ..semantics.constants import wrap
 
 _FLOATS: dict[type[Attribute], str] = {
@@ -29,6 +34,8 @@ _FLOATS: dict[type[Attribute], str] = {
     BFloat16Type: "bfloat",
     Float32Type: "float",
     Float64Type: "double",
+    Float80Type: "x86_fp80",
+    Float128Type: "fp128",
 }
 
 
@@ -63,7 +70,7 @@ def type_name(of: Attribute) -> str:
         case VectorType() if len(of.shape) == 1 and not of.get_num_scalable_dims():
             return f"<{of.element_count()} x {type_name(of.element_type)}>"
         case llvm.LLVMStructType():
-            return "{" + ", ".join(map(type_name, of.types)) + "}"
+            return _braced(of, map(type_name, of.types))
         case llvm.LLVMFunctionType():
             inputs = [*map(type_name, of.inputs), *["..."] * of.is_variadic]
             return f"{type_name(of.output)} ({', '.join(inputs)})"
@@ -71,7 +78,19 @@ def type_name(of: Attribute) -> str:
             raise Inexpressible(f"the type {of} is not supported")
 
 
+def _braced(of: llvm.LLVMStructType, fields: Iterable[str]) -> str:
+    return ", ".join(fields).join(("<{", "}>") if is_packed(of) else "{}")
+
+
 def constant(value: Attribute, of: Attribute) -> str:
+    if isinstance(value, SpellingAttr):
+        return value.text.data
+    if isinstance(value, SymbolRefAttr):
+        return symbol(value.string_value())
+    if isinstance(value, ExpressionAttr):
+        return _expression(value, of)
+    if isinstance(value, ArrayAttr):
+        return _aggregate(value.data, of)
     if isinstance(value, StringAttr | BytesAttr):
         return "c" + quoted(value.data.encode() if isinstance(value.data, str) else value.data)
     if isinstance(value, IntegerAttr | FloatAttr):
@@ -86,13 +105,39 @@ def constant(value: Attribute, of: Attribute) -> str:
     raise Inexpressible(f"the constant {value} is not supported")
 
 
-def _array(values: Sequence[float], of: Attribute) -> str:
+def _typed(value: Attribute, of: Attribute) -> str:
+    return f"{type_name(of)} {constant(value, of)}"
+
+
+def _expression(value: ExpressionAttr, of: Attribute) -> str:
+    opcode, types, values = value.opcode.data, value.types.data, value.values.data
+    is_address = opcode.startswith("getelementptr")
+    parts = [*map(type_name, types[:is_address]), *map(_typed, values, types[is_address:])]
+    target = f" to {type_name(of)}" if len(parts) == 1 else ""
+    return f"{opcode} ({', '.join(parts)}{target})"
+
+
+def _aggregate(values: Sequence[Attribute], of: Attribute) -> str:
+    if isinstance(of, llvm.LLVMStructType) and len(values) == len(of.types):
+        return _braced(of, map(_typed, values, of.types))
+    count, element, brackets = _shape(of)
+    if len(values) != count or not brackets:
+        raise Inexpressible("the value does not have the size of its type")
+    name = type_name(element)
+    return ", ".join([f"{name} {constant(value, element)}" for value in values]).join(brackets)
+
+
+def _shape(of: Attribute) -> tuple[int, Attribute, str]:
+    """The count and the type of its elements, and the brackets round them."""
     if isinstance(of, llvm.LLVMArrayType):
-        count, element, brackets = of.size.data, of.type, "[]"
-    elif isinstance(of, VectorType):
-        count, element, brackets = of.element_count(), cast(VectorType, of).element_type, "<>"
-    else:
-        count, element, brackets = 1, of, ""
+        return of.size.data, of.type, "[]"
+    if isinstance(of, VectorType):
+        return of.element_count(), cast(VectorType, of).element_type, "<>"
+    return 1, of, ""
+
+
+def _array(values: Sequence[float], of: Attribute) -> str:
+    count, element, brackets = _shape(of)
     step, name = len(values) // max(count, 1), type_name(element)
     is_nested = isinstance(element, llvm.LLVMArrayType | VectorType)
     if step * count != len(values) or (step != 1 and not is_nested):
@@ -121,7 +166,7 @@ def _number(value: float, of: Attribute) -> str:
 def inline_value(op: Operation) -> str | None:
     """The text of an op that LLVM has as a constant and not as an instruction."""
     cls = type(op)
-    if cls is llvm.ConstantOp:
+    if cls is llvm.ConstantOp or cls is ConstantOp:
         return constant(op.properties["value"], op.result_types[0])
     if cls is llvm.AddressOfOp:
         return symbol(cast(llvm.AddressOfOp, op).global_name.string_value())

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, ModuleOp
-from xdsl.ir import Attribute, Region
+from xdsl.ir import Attribute, Operation, Region
 from xdsl.printer import Printer
 from xdsl.targets.mlir import MLIRTarget
 
@@ -22,6 +22,14 @@ class _Printer(Printer):
                 self.print_string(f'dense<"0x{data.hex().upper()}"> : ')
                 attribute = attribute.get_type()
         super().print_attribute(attribute)
+
+    def print_op(self, op: Operation) -> None:
+        if op.name == "llvm.store" and op.properties.get("ordering") and not self.print_generic_format:
+            self.print_generic_format = True  # Its custom syntax has no place for the ordering.
+            super().print_op(op)
+            self.print_generic_format = False
+        else:
+            super().print_op(op)
 
     def print_region(self, region: Region, *arguments: Any, **options: Any) -> None:
         if region.parent is not None and region.parent.name == "scf.execute_region":

@@ -29,6 +29,7 @@ class UnknownSymbol(CompileError):
 def _initialise() -> None:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
+    binding.initialize_native_asmparser()
     # LLVM calls the first for `frem` and the second for 128-bit division. macOS has both built in.
     for library in ("libm.so.6", "libgcc_s.so.1") if os.uname().sysname == "Linux" else ():
         _load(library)
@@ -75,6 +76,9 @@ def _compile(module: binding.ModuleRef, level: int) -> bytes:
     if level not in range(4):
         raise ValueError(f"the level must be 0, 1, 2 or 3, not {level!r}")
     _initialise()
+    wanted, host = (triple.partition("-")[0] for triple in (module.triple, binding.get_process_triple()))
+    if wanted and wanted != host:
+        raise CompileError(f"the module is for {wanted}, and this machine is {host}")
     # A machine and a pass manager each serve one module only.
     machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
         cpu=binding.get_host_cpu_name(),

@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any, cast
 
 from xdsl.dialects.builtin import FixedBitwidthType, IntegerType, Signedness
+from xdsl.dialects.llvm import LLVMPointerType
 from xdsl.ir import Attribute
 
 from ..passes.lower.types import lower_type
@@ -36,7 +37,9 @@ _FLOAT_FORMATS = {16: ("e", 65520.0), 32: ("f", 2.0**128 - 2.0**103), 64: ("d", 
 
 
 def number_codec(of: Attribute) -> Codec:
-    """For `bool`, `int` and `float`."""
+    """For `bool`, `int` and `float`. A pointer is its address."""
+    if isinstance(of, LLVMPointerType):
+        return _integer_codec(IntegerType(64, Signedness.UNSIGNED), 64)
     lowered = cast(FixedBitwidthType, lower_type(of))
     if not isinstance(lowered, IntegerType):
         return _float_codec(*_FLOAT_FORMATS[lowered.bitwidth])

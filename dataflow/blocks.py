@@ -1,16 +1,14 @@
 """Reading and editing the edges between blocks, for any terminator with a model."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TypeAlias, cast
+from typing import cast
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ..semantics import Label, OpBuilder, Structured, Terminator, raw
+from ..semantics.builder import Way
 from ..semantics.models import MODELS
 from .order import depth_first
-
-Way: TypeAlias = tuple[Block, Sequence[SSAValue]]
-"""The target of an edge, and its arguments."""
 
 
 def terminator(block: Block) -> Operation:

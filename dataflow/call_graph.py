@@ -2,7 +2,7 @@
 
 from xdsl.ir import Operation
 
-from ..semantics import Call, Function, defined_functions, model_of, raw
+from ..semantics import Call, Function, defined_functions, functions_in, model_of, raw
 from ..semantics.models import MODELS
 from .order import depth_first, loop_heads, loop_order
 
@@ -14,6 +14,8 @@ class CallGraph:
         self.module, self.functions = module, defined_functions(module)
         self.numbers = {id(function): number for number, function in enumerate(self.functions)}
         self._by_name = {(id(each.parent), function_name(each)): n for n, each in enumerate(self.functions)}
+        declared = (op for op, _ in functions_in(module) if id(op) not in self.numbers)
+        self._declarations = {(id(each.parent), function_name(each)): each for each in declared}
         self.callees = [self.callees_of(function) for function in self.functions]
         everything = range(len(self.functions))
         head = depth_first(self.callees, everything).loop_head
@@ -28,17 +30,25 @@ class CallGraph:
 
     def callee(self, op: Operation) -> int | None:
         """The function that `op` calls, if it is a direct call of one with a body."""
-        if not isinstance(model := model_of(op), Call):
-            return None
-        caller = op.parent_op()
-        while caller is not None and not isinstance(model_of(caller), Function):
-            caller = caller.parent_op()
-        return self.named(model.callee(op) or "", caller)
+        return self._by_name.get(_key(op))
 
-    def named(self, name: str, beside: Operation | None = None) -> int | None:
-        """The function of that name beside another, or else at the top of the module."""
-        scope = self.module.regions[0].block if beside is None else beside.parent
-        return self._by_name.get((id(scope), name))
+    def declaration(self, op: Operation) -> Operation | None:
+        """The same for one with no body."""
+        return self._declarations.get(_key(op))
+
+    def named(self, name: str) -> int | None:
+        """The function of that name at the top of the module."""
+        return self._by_name.get((id(self.module.regions[0].block), name))
+
+
+def _key(op: Operation) -> tuple[int, str]:
+    """The block of the function that a call is in, and the name that it calls."""
+    if not isinstance(model := model_of(op), Call):
+        return 0, ""
+    caller = op.parent_op()
+    while caller is not None and not isinstance(model_of(caller), Function):
+        caller = caller.parent_op()
+    return id(caller and caller.parent), model.callee(op) or ""
 
 
 def function_name(function: Operation) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from heapq import heappop, heappush
 from typing import Generic, TypeVar
 
@@ -20,8 +21,8 @@ class Summaries(Generic[S]):
     """`summarize(function, summaries)` gives one function's summary from those of its callees.
 
     A callee comes before its callers. Functions that call one another start from the lattice's bottom,
-    and are summarized again until nothing changes. `unknown` is the summary of a function with no body
-    here, and of an indirect call.
+    and are summarized again until nothing changes. `unknown` is the summary of an indirect call, and of a
+    function with no body here unless `declared(function)` gives one.
     """
 
     def __init__(
@@ -30,22 +31,25 @@ class Summaries(Generic[S]):
         lattice: Lattice[S],
         summarize: Callable[[Operation, Summaries[S]], S],
         unknown: S,
+        declared: Callable[[Operation], S | None] = lambda function: None,
     ):
         if lattice.bottom is None:
             raise ValueError("recursion starts from the bottom of the lattice, so it needs one")
-        self._unknown, self._summarize = unknown, summarize
+        self._unknown, self._summarize, self._declared = unknown, summarize, cache(declared)
         self.graph = CallGraph(module)
         self.functions = self.graph.functions
         self._summaries = [lattice.bottom() for _ in self.functions]
         self._solve(lattice, summarize)
 
     def of(self, function: Operation) -> S:
-        number = self.graph.numbers.get(id(function))
-        return self._unknown if number is None else self._summaries[number]
+        if (number := self.graph.numbers.get(id(function))) is not None:
+            return self._summaries[number]
+        return self._unknown if (summary := self._declared(function)) is None else summary
 
     def of_call(self, call: Operation) -> S:
-        number = self.graph.callee(call)
-        return self._unknown if number is None else self._summaries[number]
+        if (number := self.graph.callee(call)) is not None:
+            return self._summaries[number]
+        return self._unknown if (function := self.graph.declaration(call)) is None else self.of(function)
 
     def refresh(self, function: Operation) -> None:
         """Summarize a function again after a change, and leave the summaries of its callers as they are."""

@@ -41,6 +41,7 @@ class Origin(Enum):
 class Buffer:
     origin: Origin
     value: SSAValue | None = None
+    symbol: str = ""
 
     def may_be(self, other: Buffer) -> bool:
         if self is other:
@@ -102,6 +103,7 @@ class Aliasing:
 
     def __init__(self, function: Operation, effects: Summaries[Effects]):
         self.entry, self.summaries = cast(Block, function.regions[0].first_block), effects
+        self._is_reentered = cast(sem.Function, sem.model_of(function)).is_reentered(function)
         self._addresses: dict[int, _Address] = {}
         self._globals: dict[str, Buffer] = {}
         self._locations: dict[Hashable, Location] = {}
@@ -200,9 +202,13 @@ class Aliasing:
     def _new_buffer(self, pointer: SSAValue) -> Buffer:
         if isinstance(pointer, OpResult):
             if isinstance(model := MODELS[type(pointer.op)], sem.Global):
-                return self._globals.setdefault(model.symbol(pointer.op), Buffer(Origin.GLOBAL))
+                name = model.symbol(pointer.op)
+                return self._globals.setdefault(name, Buffer(Origin.GLOBAL, symbol=name))
             if self.allocates(pointer.op):
-                return Buffer(Origin.ESCAPED if self._escapes(pointer) else Origin.PRIVATE, pointer)
+                return Buffer(
+                    Origin.ESCAPED if self._is_reentered or self._escapes(pointer) else Origin.PRIVATE,
+                    pointer,
+                )
         is_parameter = isinstance(pointer, BlockArgument) and pointer.block is self.entry
         return Buffer(Origin.PARAMETER if is_parameter else Origin.UNKNOWN, pointer)
 

@@ -16,6 +16,8 @@ from ..semantics import raw
 from ..semantics.models import MODELS
 from .to_ssa import promote
 
+_FREE = (sem.Literal, sem.Global, sem.Null)
+
 
 @irdl_op_definition
 class _CellOp(IRDLOperation):
@@ -74,7 +76,7 @@ class Temporaries:
         for block in blocks:
             for value in (*raw.arguments(block), *(r for op in raw.ops_in(block) for r in op.results)):
                 users = _users_outside(value, region, inside)
-                if users and isinstance(value, OpResult) and isinstance(MODELS[type(value.op)], sem.Literal):
+                if users and isinstance(value, OpResult) and isinstance(MODELS[type(value.op)], _FREE):
                     raw.detach(value.op)
                     raw.insert_before(first_op(entry), value.op)
                 elif users:
@@ -110,9 +112,7 @@ def cost_of_copy(blocks: Iterable[Block], limit: int) -> int | None:
             if model is None or op.regions or isinstance(model, sem.Slot | sem.Yield):
                 return None
             if op.next_op is not None:
-                cost += not isinstance(op, _ReadOp | _WriteOp) and not isinstance(
-                    model, sem.Literal | sem.Label
-                )
+                cost += not isinstance(op, _ReadOp | _WriteOp) and not isinstance(model, (*_FREE, sem.Label))
             elif any(_users_outside(result, cast(Region, block.parent), inside) for result in op.results):
                 return None  # There is no place for the write.
             if cost > limit:

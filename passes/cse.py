@@ -9,6 +9,7 @@ from .. import dataflow as df
 from .. import semantics as sem
 from ..semantics import raw
 from ..semantics.evaluate import COMMUTATIVE, MIRRORED
+from ..semantics.folders import FOLDERS
 from ..semantics.models import MODELS
 from ..semantics.structured import runs_within
 from .calls import instead_of
@@ -87,13 +88,20 @@ def reuse_result(ir: df.View, op: Operation, done: Done) -> df.Replacement | Non
     return None if earlier is None else instead_of(ir, op, earlier.results)
 
 
+@df.rewrite(sem.Compute, sem.Plain)
+def apply_folder(ir: df.View, op: Operation, done: Done) -> df.Replacement | None:
+    if (folder := FOLDERS.get(type(op))) is None or (folded := folder(op, ir)) is None:
+        return None
+    return df.Graph.middle(folded) if isinstance(folded, Operation) else df.Values(folded)
+
+
 @df.rewrite(BlockArgument)
 def propagate_copy(ir: df.View, argument: SSAValue, done: Done) -> df.Replacement | None:
     source = ir.env.copies.source(argument)
     return None if source is argument or argument.first_use is None else df.Values(source)
 
 
-_SHARE = reuse_result | propagate_copy
+_SHARE = apply_folder.followed_by(lambda: reuse_result) | reuse_result | propagate_copy
 
 
 def share_values(function: Operation, surroundings: Surroundings) -> bool:
@@ -101,7 +109,7 @@ def share_values(function: Operation, surroundings: Surroundings) -> bool:
     return df.rewrite_function(analysis, function, _SHARE, env=analysis)
 
 
-def _share_and_forward(function: Operation, surroundings: Surroundings) -> bool:
+def share_and_forward(function: Operation, surroundings: Surroundings) -> bool:
     """Addresses are compared as the function has them, so each half may leave work for the other."""
     has_changed = share_values(function, surroundings)
     for _ in range(MAX_ROUNDS):
@@ -112,4 +120,4 @@ def _share_and_forward(function: Operation, surroundings: Surroundings) -> bool:
     return has_changed
 
 
-CSE = function_pass("hoopl-cse", _share_and_forward, remove_dead_stores)
+CSE = function_pass("hoopl-cse", share_and_forward, remove_dead_stores)

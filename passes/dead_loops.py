@@ -6,8 +6,9 @@ from xdsl.ir import Block, Operation, Region
 
 from .. import semantics as sem
 from ..dataflow import Editor
-from ..dataflow.blocks import Way, block_like, erase_blocks, regions_of, retarget, terminator, ways
+from ..dataflow.blocks import block_like, erase_blocks, regions_of, retarget, terminator, ways
 from ..semantics import raw
+from ..semantics.builder import Way
 from .counted_loops import is_counted
 from .effects import Effects, own_effects
 from .loops import Loop, Loops

@@ -34,7 +34,12 @@ class Effects(Flag):
 
 
 def function_effects(module: Operation) -> Summaries[Effects]:
-    return Summaries(module, Lattice(or_, lambda: Effects.NONE), _summarize, unknown=Effects.ANY)
+    return Summaries(module, Lattice(or_, lambda: Effects.NONE), _summarize, Effects.ANY, _declared)
+
+
+def _declared(function: Operation) -> Effects | None:
+    model = cast(sem.Function, sem.model_of(function)).declared(function)
+    return None if model is None else _effects(model.reads, model.writes, False)
 
 
 def _summarize(function: Operation, summaries: Summaries[Effects]) -> Effects:

@@ -1,6 +1,6 @@
 """Replaces a load by the value that every path has stored there, or has already loaded."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -43,6 +43,7 @@ class Memory(NamedTuple):
     aliasing: Aliasing
     loop_writes: dict[int, Writes]
     """By the id of each loop's head."""
+    globals: dict[str, Operation]
 
 
 class Contents(df.Forward[Cells]):
@@ -89,12 +90,20 @@ def forward_to_load(ir: df.View, op: Operation, cells: Cells) -> df.Replacement 
     return df.Values(value) if value is not None and is_in_scope(value, op) else None
 
 
+@df.rewrite(sem.Load)
+def load_constant(ir: df.View, op: Operation, cells: Cells) -> df.Replacement | None:
+    location = ir.env.aliasing.location(op)
+    data = ir.env.globals.get(location.buffer.symbol) if location and location.is_fixed else None
+    constant = data and cast(sem.Data, sem.model_of(data)).constant_at(data, location.offset, location.type)
+    return None if constant is None else df.Constant(constant)
+
+
 @df.rewrite(sem.Store, sem.Write)
 def drop_idle_store(ir: df.View, op: Operation, cells: Cells) -> df.Replacement | None:
     return df.Graph.empty() if _held(ir, op, cells) is ir.resolve(ir.stored(op)) else None
 
 
-_FORWARD = forward_to_load | drop_idle_store
+_FORWARD = load_constant | forward_to_load | drop_idle_store
 
 
 def forward_memory(function: Operation, surroundings: Surroundings) -> bool:
@@ -102,4 +111,6 @@ def forward_memory(function: Operation, surroundings: Surroundings) -> bool:
         return False
     aliasing = Aliasing(function, surroundings.effects)
     writes = {id(loop.head): found for loop, found in aliasing.writes_of_loops(Loops(function)).items()}
-    return df.rewrite_function(Contents(), function, _FORWARD, env=Memory(aliasing, writes))
+    return df.rewrite_function(
+        Contents(), function, _FORWARD, env=Memory(aliasing, writes, surroundings.globals)
+    )

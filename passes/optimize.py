@@ -11,7 +11,7 @@ from ..dataflow.fuel import current_fuel
 from .across_functions import pass_constants, remove_unused_functions
 from .calls import folding_calls, remove_dead_code_and_calls
 from .inlining_policy import InliningPolicy
-from .pipeline import EARLY, FINISH, PIPELINE, PREPARATION, Step
+from .pipeline import EARLY, FINISH, PIPELINE, PREPARATION, SMALL_FINISH, Step
 from .rules.driver import Driver
 from .rules.inliner import Inliner
 from .rules.phase import Phase
@@ -61,7 +61,7 @@ class _Optimizer:
             self.run_phase(driver, driver.phase(driver.numbers[-1]), changed)
         else:
             remove_unused_functions(surroundings)
-        self.run_once(FINISH)
+        self.run_once(FINISH if self.inlines else SMALL_FINISH)
 
     def run_once(self, steps: Sequence[Step]) -> None:
         for function in self.surroundings.functions():

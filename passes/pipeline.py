@@ -10,6 +10,7 @@ from .calls import remove_dead_code_and_calls
 from .cse import share_values
 from .dead_loops import remove_dead_loops
 from .dead_stores import remove_dead_stores
+from .fewer_branches import join_tests, select_arms
 from .flatten import first_nested, flatten
 from .fold_ranges import fold_ranges
 from .forwarding import forward_memory
@@ -70,7 +71,7 @@ _MEMORY = "split-cells forward dead-stores"
 PIPELINE = (
     Step("rules", None, wakes=f"simplify-cfg cse relations ranges {_MEMORY} {_LOOPS}"),
     Step("simplify-cfg", simplify_blocks, wakes=f"rules cse {_LOOPS}"),
-    Step("cse", share_values, wakes="rules simplify-cfg forward licm dead-stores"),
+    Step("cse", share_values, wakes="rules simplify-cfg split-cells forward licm dead-stores"),
     Step("split-cells", split_cells, wakes="rules cse"),
     Step("forward", forward_memory, wakes="rules cse licm dead-stores"),
     Step("relations", fold_relations, wakes="rules simplify-cfg", waits=True),
@@ -84,8 +85,11 @@ PIPELINE = (
 )
 """Swept from the top for as long as a step is awake."""
 
-FINISH = (Step("sink", sink_ops), Step("copy-joins", copy_joins))
+FINISH = (Step("join-tests", join_tests), Step("sink", sink_ops), Step("copy-joins", copy_joins))
 """Once for each function, when no more is inlined."""
+
+SMALL_FINISH = (FINISH[0], Step("select-arms", select_arms), Step("share-again", share_values))
+"""In its place, where the code is to stay small."""
 
 EARLY = PIPELINE[:2]
 """All that runs before the last phase of the rules. The rest would hide what they look for."""
@@ -108,6 +112,7 @@ ORDER = (
     Before("relations", "licm", why="a block before a loop hides what its guard says of the first trip"),
     Before("dead-loops", "unroll", why="a loop that can simply go need not be run"),
     Before("licm", "copy-joins", why="a loop whose test has been copied has no block that each trip passes"),
+    Before("rotate", "join-tests", why="a loop whose exit is one case among many is not counted"),
     Before("cse", "sink", why="an op that has sunk into one arm is no longer there for the other"),
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, SymbolRefAttr
-from xdsl.ir import Attribute, Operation, ParametrizedAttribute
+from xdsl.ir import Attribute, Operation, ParametrizedAttribute, TypeAttribute
 
 from .. import semantics as sem
 from ..semantics import raw
@@ -31,7 +31,7 @@ class References:
             for op in (top, *raw.ops_under(top)):
                 model = MODELS[type(op)]
                 callee = model.callee(op) if holder is not None and isinstance(model, sem.Call) else None
-                for name in _symbols(op):
+                for name in symbols_in(op):
                     named.append(name)
                     if holder is not None and name == callee and name in self.calls:
                         self.calls[name].append((op, holder))
@@ -46,12 +46,16 @@ class References:
         return model.is_private(function) and name not in self._is_open
 
 
-def _symbols(op: Operation) -> Iterator[str]:
-    if isinstance(MODELS[type(op)], sem.Literal | sem.Compute | sem.Access) and not op.attributes:
+def symbols_in(op: Operation) -> Iterator[str]:
+    model = MODELS[type(op)]
+    is_number = isinstance(model, sem.Literal) and model.value(op) is not None
+    if (is_number or isinstance(model, sem.Compute | sem.Access)) and not op.attributes:
         return
     pending: list[Attribute] = [*op.properties.values(), *op.attributes.values()]
     while pending:
         match attribute := pending.pop():
+            case TypeAttribute():
+                pass
             case SymbolRefAttr():
                 yield attribute.root_reference.data
             case ArrayAttr():

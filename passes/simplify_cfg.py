@@ -3,6 +3,7 @@
 from xdsl.ir import Operation
 
 from ..dataflow import Editor
+from .fewer_branches import join_tests
 from .rotation import rotate_loops
 from .surroundings import Surroundings, function_pass
 from .threading import thread_jumps
@@ -26,4 +27,4 @@ def _rotate_and_tidy(function: Operation, surroundings: Surroundings) -> bool:
     return rotate_loops(function, surroundings) and simplify_blocks(function, surroundings)
 
 
-SimplifyCFG = function_pass("hoopl-simplify-cfg", simplify_blocks, _rotate_and_tidy)
+SimplifyCFG = function_pass("hoopl-simplify-cfg", simplify_blocks, _rotate_and_tidy, join_tests)

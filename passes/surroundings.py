@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ..dataflow import Summaries
 from ..dataflow.passes import collection_paused
 from ..dataflow.speculation import recording
-from ..semantics import Label, Literal, defined_functions, raw
+from ..semantics import Data, Label, Literal, defined_functions, raw
 from ..semantics.models import MODELS
 from .effects import Effects, function_effects
 from .evaluation import Machine
@@ -71,6 +71,11 @@ class Surroundings:
 
     def functions(self) -> list[Operation]:
         return [op for op in defined_functions(self.module) if op.parent_op() is self.module]
+
+    @cached_property
+    def globals(self) -> dict[str, Operation]:
+        ops = (op for op in self.module.ops if isinstance(MODELS[type(op)], Data))
+        return {cast(StringAttr, op.properties["sym_name"]).data: op for op in ops}
 
     @cached_property
     def size(self) -> int:

@@ -40,6 +40,7 @@ PASSES = (
     Entry("hoopl-rules", "rules.driver", "Rules", "apply rewrite rules in phases; {inline=true} inlines too"),
     Entry("hoopl-inline", "rules.driver", "Inline", "inline small and marked functions, in phases"),
     Entry("hoopl-print-facts", "print_facts", "PrintFacts", "print the facts of {analysis=NAME}"),
+    Entry("hoopl-check-null", "check_null", "CheckNull", "warn where a pointer that may be null is used"),
     Entry("hoopl-flatten", "flatten", "Flatten", "turn scf into blocks and branches"),
     Entry("hoopl-to-llvm", "to_llvm", "ToLLVM", "lower to the llvm and hoopl_llvm dialects"),
 )

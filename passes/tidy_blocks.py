@@ -8,7 +8,6 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 from .. import semantics as sem
 from ..dataflow import Editor
 from ..dataflow.blocks import (
-    Way,
     erase_blocks,
     first_op,
     reached_and_not,
@@ -19,6 +18,7 @@ from ..dataflow.blocks import (
     ways,
 )
 from ..semantics import raw
+from ..semantics.builder import Way
 from ..semantics.models import MODELS, operation_of
 
 

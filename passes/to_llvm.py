@@ -14,6 +14,7 @@ from xdsl.passes import ModulePass
 
 from ..dataflow import Graph
 from ..dataflow.passes import collection_paused
+from ..dialects.hoopl_llvm import AliasOp
 from ..dialects.rules import RuleOp
 from ..semantics import CompileError, Function, model_of, raw
 from .flatten import flatten
@@ -47,7 +48,7 @@ def lower(module: ModuleOp, is_whole_program: bool = False) -> ModuleOp:
     symbols = Symbols(ops, is_whole_program)
     with collection_paused():
         lowered = [_lower_top_level(op, symbols) for op in ops]
-    return ModuleOp([*lowered, *symbols.added])
+    return ModuleOp([*lowered, *symbols.added], module.attributes)
 
 
 def _lower_top_level(op: Operation, symbols: Symbols) -> Operation:
@@ -60,7 +61,7 @@ def _lower_top_level(op: Operation, symbols: Symbols) -> Operation:
                     _lower_body(model.body(flat), lowered.regions[0], Emitter(symbols))
         elif isinstance(op, memref.GlobalOp):
             lowered = lower_global(op, symbols)
-        elif isinstance(op, llvm.GlobalOp):
+        elif isinstance(op, llvm.GlobalOp | AliasOp):
             lowered = op.clone()
         else:
             raise Unsupported("only functions and globals can be at the top of a module")

@@ -3,7 +3,8 @@
 from .builder import OpBuilder
 from .constants import Const, Float
 from .errors import CompileError
-from .memory import Allocate, Derive, Free, Global
+from .folders import folds
+from .memory import Allocate, Data, Derive, Free, Global, Null
 from .models import (
     Access,
     Branch,
@@ -51,6 +52,7 @@ __all__ = [
     "Conditional",
     "Const",
     "Counted",
+    "Data",
     "Declare",
     "Derive",
     "Edge",
@@ -64,6 +66,7 @@ __all__ = [
     "Literal",
     "Load",
     "Model",
+    "Null",
     "OpBuilder",
     "Plain",
     "Reach",
@@ -78,6 +81,7 @@ __all__ = [
     "Yield",
     "defined_functions",
     "edges_of",
+    "folds",
     "functions_in",
     "initial_value",
     "literal",

@@ -1,13 +1,16 @@
 """How to make the few ops that dialect-independent passes need."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, TypeAlias
 
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from . import raw
 from .constants import Const, fit, to_attribute
+
+Way: TypeAlias = tuple[Block, Sequence[SSAValue]]
+"""The target of an edge, and its arguments."""
 
 
 class OpBuilder(ABC):
@@ -43,6 +46,10 @@ class OpBuilder(ABC):
     def select(self, condition: SSAValue, yes: SSAValue, no: SSAValue) -> Operation | None:
         """None if these dialects have no such op."""
         return self.select_op and self.select_op(condition, yes, no)  # pyright: ignore
+
+    def switch(self, flag: SSAValue, default: Way, cases: Mapping[int, Way]) -> Operation | None:
+        """None if these dialects have no such op, or none for this type."""
+        return None
 
     @abstractmethod
     def variable(self, value_type: Attribute) -> Sequence[Operation]:

@@ -271,6 +271,9 @@ OPERATIONS: dict[str, Evaluator] = {
     "sext": _unary(lambda x, source, width: signed(x, source)),
     "index_cast": _unary(lambda x, source, width: signed(x, source)),
     "zext": _unary(lambda x, source, width: unsigned(x, source)),
+    "bswap": _unary(
+        lambda x, source, width: int.from_bytes(unsigned(x, width).to_bytes(width // 8), "little")
+    ),
     "ctpop": _unary(lambda x, source, width: unsigned(x, width).bit_count()),
     "ctlz": _unary(lambda x, source, width: width - unsigned(x, width).bit_length()),
     "cttz": _unary(lambda x, source, width: unsigned(~x & x - 1, width).bit_count()),

@@ -1,11 +1,12 @@
 """Models of `func`, whose bodies get ops of `arith`, `cf` and `memref`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from xdsl.dialects import arith, cf, func, memref, ub
+from xdsl.dialects.builtin import DenseIntElementsAttr, IntegerType, VectorType
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from .builder import OpBuilder
+from .builder import OpBuilder, Way
 from .constants import fit
 from .models import Call, Function, Return, register
 
@@ -15,6 +16,13 @@ class StandardBuilder(OpBuilder):
     jump_op = cf.BranchOp
     conditional_op = cf.ConditionalBranchOp
     select_op = arith.SelectOp
+
+    def switch(self, flag: SSAValue, default: Way, cases: Mapping[int, Way]) -> Operation | None:
+        if not isinstance(of := flag.type, IntegerType) or of.bitwidth not in (8, 16, 32, 64):
+            return None
+        values = DenseIntElementsAttr.from_list(VectorType(of, [len(cases)]), list(cases))
+        targets, arguments = zip(*cases.values())
+        return cf.SwitchOp(flag, *default, values, targets, arguments)
 
     def variable(self, value_type: Attribute) -> Sequence[Operation]:
         return [memref.AllocaOp.get(value_type, shape=[])]

@@ -1,14 +1,22 @@
 """The sizes and offsets of LLVM's types, on a 64-bit target with natural alignment."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import BFloat16Type, Float16Type, IntAttr
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    BFloat16Type,
+    BytesAttr,
+    DenseIntOrFPElementsAttr,
+    Float16Type,
+    IntAttr,
+)
 from xdsl.ir import Attribute, SSAValue
 
-from .constants import float_width, int_width
+from ..dialects.hoopl_llvm import SpellingAttr, is_packed
+from .constants import Const, fit, float_width, from_attribute, int_width
 from .models import Stride, literal
 
 
@@ -19,9 +27,21 @@ class Extent(NamedTuple):
     """Of a struct's fields."""
 
 
-@cache
+_known: dict[int, tuple[Attribute, Extent | None]] = {}
+"""By the type's id, since a large struct is slow to hash."""
+_MAX_KNOWN = 10_000
+
+
 def extent_of(of: Attribute) -> Extent | None:
     """None for a type whose layout is not the same on all such targets."""
+    if (found := _known.get(id(of))) is None:
+        if len(_known) > _MAX_KNOWN:
+            _known.clear()
+        found = _known[id(of)] = of, _measure(of)
+    return found[1]
+
+
+def _measure(of: Attribute) -> Extent | None:
     width = 16 if isinstance(of, Float16Type | BFloat16Type) else int_width(of) or float_width(of)
     if width in (1, 8, 16, 32, 64):
         return Extent(max(1, width // 8), max(1, width // 8))
@@ -35,10 +55,30 @@ def extent_of(of: Attribute) -> Extent | None:
         for field in map(extent_of, of.types):
             if field is None:
                 return None
-            offsets.append(size + -size % field.alignment)
-            size, alignment = offsets[-1] + field.size, max(alignment, field.alignment)
+            step = 1 if is_packed(of) else field.alignment
+            offsets.append(size + -size % step)
+            size, alignment = offsets[-1] + field.size, max(alignment, step)
         return Extent(size + -size % alignment, alignment, offsets)
     return None
+
+
+def constant_at(value: Attribute, of: Attribute, offset: int, wanted: Attribute) -> Const | None:
+    """The number of the wanted type that starts so many bytes into a constant."""
+    extent, part = extent_of(of), extent_of(wanted)
+    if extent is None or part is None or not 0 <= offset <= extent.size - part.size:
+        return None
+    if isinstance(value, SpellingAttr):
+        return fit(0, wanted) if value.text.data == "zeroinitializer" else None
+    if isinstance(value, ArrayAttr) and isinstance(of, llvm.LLVMStructType):
+        field = bisect_right(extent.offsets, offset) - 1
+        return constant_at(value.data[field], of.types.data[field], offset - extent.offsets[field], wanted)
+    if isinstance(value, ArrayAttr) and isinstance(of, llvm.LLVMArrayType):
+        index, rest = divmod(offset, _size(of.type))
+        return constant_at(value.data[index], of.type, rest, wanted)
+    data = value.data if isinstance(value, DenseIntOrFPElementsAttr) else value
+    if isinstance(data, BytesAttr) and len(data.data) == extent.size and int_width(wanted) >= 8:
+        return fit(int.from_bytes(data.data[offset : offset + part.size], "little"), wanted)
+    return from_attribute(value, of) if of == wanted else None
 
 
 def element_steps(of: Attribute, indices: Sequence[SSAValue | int]) -> list[Stride] | None:

@@ -1,17 +1,19 @@
 """Models of xDSL's `llvm` dialect."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import cast
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import IndexType, ShapedType, i64
+from xdsl.dialects.builtin import IndexType, IntegerAttr, IntegerType, ShapedType, StringAttr, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from .builder import OpBuilder
+from ..dialects.hoopl_llvm import EFFECTS, HAS_MUSTTAIL, REENTERED, SwitchOp
+from . import llvm_folders, raw  # noqa: F401  # pyright: ignore[reportUnusedImport]
+from .builder import OpBuilder, Way
 from .constants import Const, fit
 from .evaluate import OPERATIONS
-from .llvm_layout import element_steps, extent_of
-from .memory import Derive, Global
+from .llvm_layout import constant_at, element_steps, extent_of
+from .memory import Data, Derive, Global, Null
 from .models import (
     Access,
     Call,
@@ -22,6 +24,7 @@ from .models import (
     Jump,
     Literal,
     Load,
+    Model,
     Plain,
     Reach,
     Return,
@@ -51,6 +54,12 @@ class LLVMBuilder(OpBuilder):
     def select(self, condition: SSAValue, yes: SSAValue, no: SSAValue) -> Operation | None:
         is_ours = type(yes.type) is not IndexType and not isinstance(yes.type, ShapedType)
         return super().select(condition, yes, no) if is_ours else None
+
+    def switch(self, flag: SSAValue, default: Way, cases: Mapping[int, Way]) -> Operation | None:
+        if not isinstance(of := flag.type, IntegerType) or of.bitwidth == 1:
+            return None
+        targets, arguments = zip(default, *cases.values())
+        return SwitchOp(flag, [IntegerAttr(case, of) for case in cases], targets, arguments)
 
     def variable(self, value_type: Attribute) -> Sequence[Operation]:
         one = self.constant(1, i64)
@@ -84,7 +93,24 @@ class _Function(Function):
         function = cast(llvm.FuncOp, op)
         has_own_body = self.is_private(op) or function.linkage.linkage.data == "external"
         copies = any("llvm.byval" in each.data for each in function.arg_attrs or ())
-        return has_own_body and not copies and not function.function_type.is_variadic
+        needs_frame = self.is_reentered(op) or HAS_MUSTTAIL in op.attributes
+        return has_own_body and not (copies or needs_frame or function.function_type.is_variadic)
+
+    def is_reentered(self, op: Operation) -> bool:
+        return REENTERED in op.attributes
+
+    def declared(self, op: Operation) -> Model | None:
+        return _DECLARED.get(op.attributes.get(EFFECTS))
+
+    def nonnull_parameters(self, op: Operation) -> Collection[int]:
+        attributes = enumerate(cast(llvm.FuncOp, op).arg_attrs or ())
+        return [index for index, each in attributes if "llvm.nonnull" in each.data]
+
+
+_DECLARED: dict[Attribute | None, Model] = {
+    StringAttr("none"): Plain(),
+    StringAttr("reads"): Plain(reads=True),
+}
 
 
 class _Bytes(Access):
@@ -112,8 +138,30 @@ class _ElementPointer(Derive):
         )
 
 
+class _Global(Data):
+    def constant_at(self, op: Operation, offset: int, of: Attribute) -> Const | None:
+        data = cast(llvm.GlobalOp, op)
+        is_fixed = data.constant is not None and data.linkage.linkage.data in (
+            "private",
+            "internal",
+            "external",
+        )
+        return (
+            constant_at(data.value, data.global_type, offset, of)
+            if is_fixed and data.value is not None
+            else None
+        )
+
+
 def _element(op: Operation) -> Attribute | None:
-    return op.properties["elem_type"] if literal(op.operands[0]) == 1 else None
+    """No cell is a variable where `longjmp` may come back, since any call may then have changed it."""
+    function = op.parent_op()
+    is_reentered = function is not None and REENTERED in function.attributes
+    return (
+        op.properties["elem_type"]
+        if literal(raw.nth(raw.operands(op), 0)) == 1 and not is_reentered
+        else None
+    )
 
 
 def is_volatile(op: Operation) -> bool:
@@ -125,6 +173,7 @@ def _is_plain(op: Operation) -> bool:
 
 
 register(_Function(LLVMBuilder()), llvm.FuncOp)
+register(_Global(), llvm.GlobalOp)
 register(Call(), llvm.CallOp)
 register(Return(), llvm.ReturnOp)
 register(Terminator(undefined=True), llvm.UnreachableOp)
@@ -146,7 +195,14 @@ register(
     llvm.IntToPtrOp,
     llvm.PtrToIntOp,
     llvm.UndefOp,
-    llvm.ZeroOp,
+    llvm.InsertElementOp,
+    llvm.ShuffleVectorOp,
+)
+register(Null(), llvm.ZeroOp)
+# Among these are `llvm.trap` and the instructions that make system calls.
+register(
+    Plain(reads=True, writes=True, undefined=True, fails=lambda op, constant: True),
+    *(llvm.CallIntrinsicOp, llvm.InlineAsmOp, llvm.StackSaveOp, llvm.StackRestoreOp),
 )
 
 # The evaluator's operations have LLVM's names.

@@ -1,12 +1,14 @@
 """The kinds of op that make, free and point into buffers. They tell the passes which accesses may overlap."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from xdsl.dialects.builtin import SymbolRefAttr
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
-from .models import Plain, Stride
+from .constants import Const
+from .models import Fixture, Plain, Stride
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +40,24 @@ class Global(Plain):
         return symbol.string_value()
 
 
+class Null(Plain):
+    """Gives a value whose bits are all zero, such as the null pointer."""
+
+
 class Derive(Plain):
     """Its one result points into the buffer that its first operand does."""
 
     def steps(self, op: Operation) -> Sequence[Stride] | None:
         """How far the result is from the operand, in the unit of its accesses. None if that is not known."""
         return None
+
+
+class Data(Fixture):
+    """Defines a global."""
+
+    @abstractmethod
+    def constant_at(self, op: Operation, offset: int, of: Attribute) -> Const | None:
+        """What a load of this type always gives there, in the unit of its `reach`, or else None."""
 
 
 ALLOCATOR, DEALLOCATOR = "malloc", "free"

@@ -1,14 +1,17 @@
 """Models of `memref`."""
 
 from collections.abc import Sequence
+from math import isnan
 from typing import cast
 
 from xdsl.dialects import memref
-from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType, NoneAttr
+from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, MemRefType, NoneAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from . import raw
-from .memory import Allocate, Derive, Free, Global
+from .constants import Const, fit
+from .folders import Folded, Values, folds
+from .memory import Allocate, Data, Derive, Free, Global
 from .models import Access, Load, Plain, Reach, Slot, Store, Stride, register
 
 
@@ -47,6 +50,35 @@ class _Cast(Derive):
         return ()
 
 
+class _Global(Data):
+    def constant_at(self, op: Operation, offset: int, of: Attribute) -> Const | None:
+        data = cast(memref.GlobalOp, op)
+        values = data.initial_value
+        is_plain = isinstance(data.type.layout, NoneAttr) and data.constant is not None
+        if is_plain and isinstance(values, DenseIntOrFPElementsAttr) and 0 <= offset < len(values):
+            size = len(values.data.data) // len(values)
+            (number,) = values.get_element_type().unpack(
+                values.data.data[offset * size : (offset + 1) * size], 1
+            )
+            return fit(number, of) if isinstance(number, int | float) and not isnan(number) else None
+        return None
+
+
+@folds(memref.DimOp)
+def _fixed_size(op: memref.DimOp, ir: Values) -> Folded:
+    source = inner.source if isinstance(inner := ir.definition(op.source), memref.CastOp) else op.source
+    shape, axis = (
+        source.type.get_shape() if isinstance(source.type, MemRefType) else (),
+        ir.constant(op.index),
+    )
+    return (
+        shape[axis]
+        if isinstance(axis, int) and 0 <= axis < len(shape) and shape[axis] != DYNAMIC_INDEX
+        else None
+    )
+
+
+register(_Global(), memref.GlobalOp)
 register(Slot(_element), memref.AllocaOp)
 register(_Load(address=0, is_typed=True), memref.LoadOp)
 register(_Store(address=1, value=0, is_typed=True), memref.StoreOp)

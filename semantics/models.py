@@ -431,6 +431,18 @@ class Function(Fixture):
         """Whether a call does just what its body does, with the arguments in place of the parameters."""
         return True
 
+    def is_reentered(self, op: Operation) -> bool:
+        """Whether control may come back into it by a way that its graph does not show, as after `longjmp`."""
+        return False
+
+    def declared(self, op: Operation) -> Model | None:
+        """For a declaration that promises so, the effects of a call. It is then sure to return."""
+        return None
+
+    def nonnull_parameters(self, op: Operation) -> Collection[int]:
+        """The indices of those that are declared never to be null."""
+        return ()
+
 
 class Module(Fixture):
     """Holds functions."""

@@ -1,19 +1,23 @@
 """`--run`: reads the arguments, calls the entry in a child process, and reports how that ended."""
 
+import ctypes
+import os
 import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
+from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ModuleOp, i32
 from xdsl.ir import Attribute
 
 from ..backends.entry import Entry
 from ..backends.jit import Program, find_entry, functions_by_name
 from ..backends.native import UnknownSymbol
-from ..backends.process import run_in_child, write_after_program
+from ..backends.process import LIBC, run_in_child, write_after_program
 from ..passes.lower.symbols import name_of
+from ..passes.lower.types import POINTER
 from ..semantics import CompileError, Const
 from ..semantics.constants import float_width, int_width
 
@@ -25,10 +29,14 @@ def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callab
     functions = functions_by_name(module)
     name = options.entry or ("main" if "main" in functions or not is_proc else next(iter(functions)))
     entry = find_entry(module, name)
-    for of in (*entry.inputs, *entry.outputs):
-        if not (int_width(of) or float_width(of)):
-            raise CompileError(f"cannot call @{name}: {of} is not an integer, an f32 or an f64", entry.op)
-    arguments = _arguments(entry, options.args)
+    is_c_main = name == "main" and isinstance(entry.op, llvm.FuncOp)
+    if is_c_main and tuple(entry.inputs) in ((i32, POINTER), (i32, POINTER, POINTER)):
+        arguments = _command_line(options.file, options.args)[: len(entry.inputs)]
+    else:
+        for of in (*entry.inputs, *entry.outputs):
+            if not (int_width(of) or float_width(of)):
+                raise CompileError(f"cannot call @{name}: {of} is not an integer, an f32 or an f64", entry.op)
+        arguments = _arguments(entry, options.args)
     try:
         program = Program(module, [entry.name], options.jit_opt, filter(None, options.shared_libs.split(",")))
     except UnknownSymbol as error:
@@ -38,7 +46,7 @@ def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callab
     def call() -> int:
         results = program.call(entry.name, *arguments)
         if entry.name == "main" and tuple(entry.outputs) == (i32,) and isinstance(results[0], int):
-            return results[0]
+            return LIBC.exit(results[0]) if is_c_main else results[0]  # That runs what `atexit` was given.
         write_after_program(
             "".join(f"{_show(value, of, is_proc)}\n" for value, of in zip(results, entry.outputs))
         )
@@ -63,6 +71,17 @@ def run(
 def signal_name(number: int) -> str:
     name = next((each.name for each in signal.Signals if each == number), f"signal {number}")
     return f"{name} ({signal.strsignal(number)})"
+
+
+def _command_line(name: str, text: str | None) -> list[Const | float]:
+    """C's `argc`, `argv` and `envp`, in memory that is never freed."""
+    words = [name, *(text.split(",") if text else ())]
+    LIBC.strdup.restype = LIBC.calloc.restype = ctypes.c_void_p
+    address = LIBC.calloc(len(words) + 1, ctypes.sizeof(ctypes.c_void_p))
+    (ctypes.c_void_p * len(words)).from_address(address)[:] = [
+        LIBC.strdup(os.fsencode(word)) for word in words
+    ]
+    return [len(words), address, ctypes.c_void_p.in_dll(LIBC, "environ").value or 0]
 
 
 def _arguments(entry: Entry, text: str | None) -> list[Const | float]:

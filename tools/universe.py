@@ -19,7 +19,11 @@ UNIVERSE = Universe(
         "hoopl_llvm": _lazy("dialects.hoopl_llvm", "HooplLLVM"),
     },
     all_passes={entry.name: entry.load for entry in PASSES},
-    all_frontends={"proc": _lazy("frontends.proc", "ProcFrontend")},
+    all_frontends={
+        "proc": _lazy("frontends.proc", "ProcFrontend"),
+        "ll": _lazy("frontends.llvm.frontend", "LLFrontend"),
+        "bc": _lazy("frontends.llvm.frontend", "BCFrontend"),
+    },
     # xDSL has a target called `llvm`. opt-tool knows these without their prefix.
     all_targets={
         "proc": _lazy("backends.proc", "ProcTarget"),

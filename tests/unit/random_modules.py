@@ -70,7 +70,7 @@ class RichFunction(StructuredFunction):
             self.rng.choice([self.access, self.access, self.access, self.call, self.divide, self.twice])()
         if not self.depth and self.loop_depth < 2 and self.rng.random() < 0.5:
             self.loop_depth += 1
-            self.rng.choice([self.loop, self.loop, self.diamonds])()
+            self.rng.choice([self.loop, self.loop, self.diamonds, self.chain])()
             self.loop_depth -= 1
         if self.rng.random() < 0.5:
             super().body()
@@ -209,6 +209,19 @@ class RichFunction(StructuredFunction):
         self.lines += [f"cf.br {name}({following}, {added} : i64, i64)", f"{name}z({result}: i64):"]
         self.pool = [*outer, (result, "i64")]
         self.keep(rng.choice([counter, result]))
+
+    def chain(self):
+        """Tests of one value, of which two may be the same."""
+        flag, ((result, _),), outer = self.small(), self.names(["i64"]), self.pool
+        name, choices = f"^c{self.count}", [self.value("i64") for _ in range(4)]
+        for link, choice in enumerate(choices):
+            predicate = self.rng.choice(["eq", "ne"])
+            test = self.emit(f"arith.cmpi {predicate}, {flag}, {self.number(self.rng.randrange(4))} : i64")
+            edges = [f"{name}({choice} : i64)", f"{name}x{link}"][:: 1 if predicate == "eq" else -1]
+            self.lines += [f"cf.cond_br {test}, {', '.join(edges)}", f"{name}x{link}:"]
+        self.lines += [f"cf.br {name}({flag} : i64)", f"{name}({result}: i64):"]
+        self.pool = [*outer, (result, "i64")]
+        self.keep(result)
 
     def diamonds(self):
         """The first may decide the second."""

@@ -6,6 +6,8 @@ import subprocess
 
 from helpers import ROOT, TOOLS, call, op_names, optimize, parse
 
+from xdsl_hoopl.dataflow import reporting_to
+from xdsl_hoopl.frontends.llvm.frontend import parse_llvm
 from xdsl_hoopl.frontends.proc import parse_proc
 from xdsl_hoopl.passes.rules.driver import Rules
 
@@ -30,6 +32,18 @@ def test_the_pass_that_edits_directly():
     )
     module = parse('func.func @f(%c: i1) { cf.assert %c, "a"  cf.assert %c, "b"  func.return }')
     assert op_names(optimize(module, names["DropAssertions"], fuel=1)) == ["cf.assert", "func.return"]
+
+
+def test_the_analysis_of_c():
+    names, findings = {}, []
+    exec(first_listing("llvm.md"), names)
+    module = parse_llvm("""declare void @pthread_mutex_lock(ptr)  declare void @free(ptr)
+      define void @f(ptr %p) {
+        call void @free(ptr %p)  call void @pthread_mutex_lock(ptr %p)  call void @free(ptr %p)
+        ret void }""")
+    with reporting_to(findings.append):
+        optimize(module, names["SlowLocks"])
+    assert [finding.op.next_op.name for finding in findings] == ["llvm.return"]
 
 
 def test_the_first_analysis():

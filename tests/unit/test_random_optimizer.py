@@ -52,6 +52,7 @@ def test_passes_keep_behaviour(source, seed, capfd):
     MLIRWriter().emit(CONTEXT, optimize(module.clone(), ToSSA, each), text := StringIO())
     assert behaviour(parse(text.getvalue())) == expected, each
     assert behaviour(optimized := optimize(module.clone(), Optimize)) == expected
+    assert behaviour(optimize(module.clone(), lambda: Optimize(inline=False))) == expected
     if source == "procedures":
         assert behaviour(parse_proc(proc_text(optimized))) == expected
     passes, fuel = random_pipeline(rng)

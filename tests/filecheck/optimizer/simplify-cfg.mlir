@@ -63,6 +63,22 @@ func.func @rotated(%n: i64) -> i64 {
 // CHECK-NEXT:  arith.cmpi slt, %next, %n
 // CHECK-NEXT:  cf.cond_br {{.*}}, ^body(
 
+// Two tests of one value become a switch.
+func.func @tests(%x: i64, %a: i64, %b: i64) -> i64 {
+  %five = arith.constant 5 : i64
+  %is_five = arith.cmpi eq, %x, %five : i64
+  cf.cond_br %is_five, ^end(%a : i64), ^next
+^next:
+  %nine = arith.constant 9 : i64
+  %is_not_nine = arith.cmpi ne, %nine, %x : i64
+  cf.cond_br %is_not_nine, ^end(%x : i64), ^end(%b : i64)
+^end(%result: i64):
+  func.return %result : i64
+}
+// CHECK-LABEL: @tests
+// CHECK-NOT:   arith.cmpi
+// CHECK:       cf.switch %x
+
 // A cycle of empty blocks may be shortened, but stays.
 func.func @endless() {
   cf.br ^a
@@ -81,7 +97,8 @@ func.func @main(%n: i64) -> (i64, i64, i64) {
   %a = func.call @empty_arms(%true, %n, %zero) : (i1, i64, i64) -> i64
   %b = func.call @threaded(%true, %n) : (i1, i64) -> i64
   %c = func.call @rotated(%n) : (i64) -> i64
-  func.return %a, %b, %c : i64, i64, i64
+  %d = func.call @tests(%n, %c, %b) : (i64, i64, i64) -> i64
+  func.return %a, %b, %d : i64, i64, i64
 }
 // OUT:      {{^}}5{{$}}
 // OUT-NEXT: {{^}}25{{$}}

@@ -1,0 +1,150 @@
+"""Makes one switch of a chain of tests on one value, and selects of short arms."""
+
+from typing import NamedTuple, cast
+
+from xdsl.ir import Block, Operation, OpResult, SSAValue
+
+from .. import semantics as sem
+from ..dataflow import Editor
+from ..dataflow.blocks import (
+    erase_blocks,
+    first_op,
+    reached_and_not,
+    regions_of,
+    replace_terminator,
+    terminator,
+    ways,
+)
+from ..semantics import raw
+from ..semantics.builder import Way
+from ..semantics.models import MODELS
+from .surroundings import Surroundings
+from .tidy_blocks import erase_if_dead, jump_instead, tidy_blocks
+
+MAX_SPECULATED, MAX_SELECTS = 4, 3
+"""The ops of both arms that come to run on either path, and the values that they may choose."""
+
+
+class _Choice(NamedTuple):
+    """A branch, seen as a switch."""
+
+    flag: SSAValue
+    cases: dict[int, Way]
+    default: Way
+
+
+def join_tests(function: Operation, surroundings: Surroundings) -> bool:
+    editor = Editor(function)
+    for region in regions_of(editor.body):
+        for block in reversed(reached_and_not(region)[0]) if region.first_block else ():
+            if block.parent is not None and (choice := _choice(terminator(block))) is not None:
+                _join_chain(editor, terminator(block), choice)
+    return editor.count > 0
+
+
+def _choice(op: Operation) -> _Choice | None:
+    model = MODELS[type(op)]
+    if not isinstance(model, sem.Branch):
+        return None
+    selector = model.selector(op)
+    if not isinstance(model, sem.Conditional):
+        cases = dict(reversed([*zip(model.cases(op), ways(op))]))  # Of equal cases the first is taken.
+        default = cases.pop(None, None)
+        return default and _Choice(selector, cast(dict[int, Way], dict(reversed(cases.items()))), default)
+    test = selector.op if isinstance(selector, OpResult) else None
+    compare = test and MODELS[type(test)]
+    if test is not None and isinstance(compare, sem.Compare) and compare.predicate(test) in ("eq", "ne"):
+        equal, different = ways(op)[:: 1 if compare.predicate(test) == "eq" else -1]
+        for value, other in (test.operands, test.operands[::-1]):
+            if isinstance(constant := sem.literal(other), int):
+                return _Choice(value, {constant: equal}, different)
+    return None
+
+
+def _join_chain(editor: Editor, branch: Operation, choice: _Choice) -> None:
+    flag, cases, default = choice
+    links: list[Block] = []
+    while (block := default[0]).has_one_use() and not block.args and _only_tests(block):
+        if (following := _choice(terminator(block))) is None or following.flag is not flag:
+            break
+        links.append(block)
+        cases.update((case, way) for case, way in following.cases.items() if case not in cases)
+        default = following.default
+    if not (links and cases) or (switch := editor.build.switch(flag, default, cases)) is None:
+        return
+    if not editor.may("join tests into a switch", branch):
+        switch.drop_all_references()
+        return
+    for op in (
+        op for block in links for op in raw.ops_in(block) if isinstance(MODELS[type(op)], sem.Literal)
+    ):
+        raw.detach(op)
+        raw.insert_before(branch, op)
+    selector = branch.operands[0]
+    replace_terminator(branch, switch)
+    erase_blocks(links)
+    erase_if_dead([selector])
+
+
+def _only_tests(block: Block) -> bool:
+    last, op = terminator(block), first_op(block)
+    while op is not last:
+        is_test = (
+            op.results and last.operands and op.results[0] is last.operands[0] and op.results[0].has_one_use()
+        )
+        model = MODELS[type(op)]
+        if not (isinstance(model, sem.Literal) or (is_test and isinstance(model, sem.Compare))):
+            return False
+        op = cast(Operation, op.next_op)
+    return True
+
+
+def select_arms(function: Operation, surroundings: Surroundings) -> bool:
+    """It makes the code smaller, though more of it runs."""
+    editor = Editor(function)
+    for region in regions_of(editor.body):
+        for block in reached_and_not(region)[0] if region.first_block else ():
+            if block.parent is not None and isinstance(MODELS[type(terminator(block))], sem.Conditional):
+                _select(editor, terminator(block))
+    if editor.count:
+        tidy_blocks(editor)
+    return editor.count > 0
+
+
+def _select(editor: Editor, branch: Operation) -> None:
+    (arm, (target, yes)), (other_arm, (other_target, no)) = map(_through_arm, ways(branch))
+    arms = [each for each in (arm, other_arm) if each is not None]
+    ops = [op for each in arms for op in raw.ops_in(each)[:-1] if not isinstance(MODELS[type(op)], sem.Label)]
+    if not arms or target is not other_target:
+        return
+    differing = [at for at, value in enumerate(yes) if value is not no[at]]
+    cost = sum(not isinstance(MODELS[type(op)], sem.Literal) for op in ops)
+    # Where other edges meet these, each select comes on top of an argument that stays.
+    if cost > MAX_SPECULATED or len(differing) > (MAX_SELECTS if len(raw.users(target)) == 2 else len(arms)):
+        return
+    selects = [op for at in differing if (op := editor.build.select(branch.operands[0], yes[at], no[at]))]
+    if len(selects) < len(differing) or not editor.may("select in place of arms", branch):
+        for op in selects:
+            op.drop_all_references()
+        return
+    for op in ops:
+        raw.detach(op)
+    for op in (*ops, *selects):
+        raw.insert_before(branch, op)
+    chosen = {at: op.results[0] for at, op in zip(differing, selects)}
+    jump_instead(branch, (target, [chosen.get(at, value) for at, value in enumerate(yes)]), editor.build)
+    erase_blocks(arms)
+
+
+def _through_arm(way: Way) -> tuple[Block | None, Way]:
+    """The target if it only computes and jumps, with where it goes. Otherwise None, and the way itself."""
+    block = way[0]
+    if block.args or not block.has_one_use() or not isinstance(MODELS[type(terminator(block))], sem.Jump):
+        return None, way
+    for op in raw.ops_in(block)[:-1]:
+        model = MODELS[type(op)]
+        if not isinstance(model, sem.Literal | sem.Label | sem.Compute | sem.Plain) or op.regions:
+            return None, way
+        if model.reads or model.writes or model.undefined or model.fails:
+            return None, way
+    return block, ways(terminator(block))[0]
