@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, SymbolRefAttr
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Operation, ParametrizedAttribute, TypeAttribute
 
 from .. import semantics as sem
@@ -54,7 +54,7 @@ def symbols_in(op: Operation) -> Iterator[str]:
     pending: list[Attribute] = [*op.properties.values(), *op.attributes.values()]
     while pending:
         match attribute := pending.pop():
-            case TypeAttribute():
+            case IntegerAttr() | TypeAttribute():
                 pass
             case SymbolRefAttr():
                 yield attribute.root_reference.data

@@ -19,6 +19,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from ...dialects.hoopl_llvm import ExpressionAttr, SpellingAttr
+from ...semantics import raw
 from ...semantics.constants import float_width, int_width, to_attribute, wrap
 from .tokens import Tokens, Unsupported, unquote, unquote_bytes
 from .types import Types
@@ -78,7 +79,7 @@ class Constants:
         tokens.at -= not is_packed
         values = [self.typed(tokens)[1] for _ in tokens.items("{" if is_packed else opener)]
         tokens.at += is_packed
-        return ArrayAttr(values)
+        return raw.attribute(ArrayAttr, data=tuple(values))
 
     def _expression(self, opcode: str, tokens: Tokens) -> Attribute:
         flags, types, values = tokens.all_of((*GEP_FLAGS, "nsw")), list[Attribute](), list[Attribute]()

@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import FloatAttr, IntegerAttr, SymbolRefAttr
 from xdsl.ir import Attribute
 
 from ...dialects.hoopl_llvm import ConstantOp, ExpressionAttr
-from ...semantics.constants import integer_type, to_attribute
+from ...semantics.constants import integer_type
 from .attributes import Group, read_group
 from .constants import POISON, UNDEF, ZERO, Constants
 from .places import Places
@@ -28,7 +28,7 @@ class Scope:
         self.group_texts: dict[str, str] = {}
         self.group = cache(self._group)
         self._operands: dict[Hashable, Template] = {}
-        self.one = self._shared(to_attribute(1, i32 := integer_type(32)), i32)
+        self.one = self.read_constant(Tokens("1"), integer_type(32))
 
     def _group(self, name: str) -> Group:
         return read_group(Tokens(self.group_texts.get(name, "")))
@@ -60,10 +60,10 @@ class Scope:
         if key in self._operands:
             tokens.take()
             return self._operands[key]
-        template = self._shared(self.constants.read(tokens, of), of)
-        if tokens.at == start + 1:
-            self._operands[key] = template
-        return template
+        value = self.constants.read(tokens, of)
+        if tokens.at > start + 1:
+            return self._shared(value, of)
+        return self._operands.setdefault(key, self._constant(value, of))
 
 
 class Line(Tokens):
