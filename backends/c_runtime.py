@@ -1,96 +1,89 @@
 """What C's start-up code and the dynamic linker do for a program, and the JIT's linker does not."""
 
-from typing import Any, cast
+import locale
+import signal
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from typing import Any
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr, i64
-from xdsl.ir import Attribute, Operation, Region
+from xdsl.dialects.builtin import ArrayAttr, ModuleOp
+from xdsl.ir import Attribute, Operation
 
-from ..dialects.hoopl_llvm import ExpressionAttr, SpellingAttr
+from ..dialects.hoopl_llvm import ZERO
 from ..passes.lower.symbols import is_declaration, name_of
-from ..passes.lower.types import POINTER, struct
-from ..passes.references import symbols_in
-from ..semantics import CompileError, raw
+from ..passes.lower.types import POINTER
+from ..semantics import CompileError
 from .entry import libc_address
 from .llvm_values import constant
 
 START = "hoopl.start"
-_CONSTRUCTORS, _DESTRUCTORS = "llvm.global_ctors", "llvm.global_dtors"
-_ADDRESS_IN_THREAD = "__emutls_get_address"
-_NULL = SpellingAttr(StringAttr("zeroinitializer"))
+_TABLES = {"llvm.global_ctors": ".init_array", "llvm.global_dtors": ".fini_array"}
+_DEFAULT_PRIORITY = 65535
+_STATIC_ONLY = {
+    "atexit": ("__cxa_atexit", 1, 2),
+    "at_quick_exit": ("__cxa_at_quick_exit", 1, 1),
+    "pthread_atfork": ("__register_atfork", 3, 1),
+}
+"""glibc links these statically. Each calls this function, with its own pointers and so many null ones."""
+_REGISTRARS = (*_STATIC_ONLY, "on_exit", "__cxa_atexit")
 
 
 class Runtime:
     """For a lowered module."""
 
     def __init__(self, module: ModuleOp):
-        symbols = {name_of(op): op for op in module.ops}
-        self.replacements: dict[str, str] = dict.fromkeys((_CONSTRUCTORS, _DESTRUCTORS), "")
+        symbols = {name_of(op) or "": op for op in module.ops}
+        for name, op in symbols.items():
+            if (
+                name.startswith(("__start_", "__stop_"))
+                and isinstance(op, llvm.GlobalOp)
+                and op.value is None
+            ):
+                raise CompileError(
+                    f"the JIT does not support @{name}, the bound of a section: use -t obj", op
+                )
+        self.replacements = dict.fromkeys(_TABLES, "")
         """The text that stands in for some of its symbols."""
-        if "atexit" in symbols and is_declaration(symbols["atexit"]):  # glibc has it only as static code.
-            self.replacements["atexit"] = (
-                f"define internal i32 @atexit(ptr %f) {{ %r = {_at_exit('%f')} ret i32 %r }}"
-            )
-        constructors, destructors = (_listed(symbols.get(name)) for name in (_CONSTRUCTORS, _DESTRUCTORS))
-        calls = [*map(_at_exit, destructors), *(f"call void {function}()" for function in constructors)]
+        for name, (_, count, _) in _STATIC_ONLY.items():
+            if name in symbols and is_declaration(symbols[name]):
+                pointers = [f"%p{index}" for index in range(count)]
+                head = f"define internal i32 @{name}({', '.join(f'ptr {each}' for each in pointers)})"
+                self.replacements[name] = f"{head} {{ %r = {_register(name, pointers)} ret i32 %r }}"
+        constructors, destructors = (_listed(symbols, *table) for table in _TABLES.items())
+        calls = [_register("atexit", [function]) for function in destructors]
+        calls += (f"call void {function}()" for function in constructors)
         self.start_text = "\n  ".join([f"define void @{START}() {{", *calls, "ret void\n}"])
         self.outlives_calls = bool(destructors) or not symbols.keys().isdisjoint(_REGISTRARS)
         """libc may call into the program when the process ends."""
 
 
-_REGISTRARS = ("atexit", "on_exit", "__cxa_atexit")
+def _register(name: str, pointers: Sequence[str]) -> str:
+    function, _, nulls = _STATIC_ONLY[name]
+    arguments = ", ".join(f"ptr {each}" for each in (*pointers, *["null"] * nulls))
+    return f"call i32 {libc_address(function)}({arguments})"
 
 
-def _at_exit(function: str) -> str:
-    return f"call i32 {libc_address('__cxa_atexit')}(ptr {function}, ptr null, ptr null)"
+def _listed(symbols: Mapping[str, Operation], table: str, section: str) -> list[str]:
+    """The functions in LLVM's table, and those that the program puts in the section itself, by priority."""
+    rows: Any = symbols[table].properties.get("value") if table in symbols else None
+    found = [(row.data[0].value.data, row.data[1]) for row in _parts(rows) if isinstance(row, ArrayAttr)]
+    for op in symbols.values():
+        if isinstance(op, llvm.GlobalOp) and op.section is not None and op.section.data.startswith(section):
+            suffix = op.section.data.rpartition(".")[2]
+            found += (
+                (int(suffix) if suffix.isdigit() else _DEFAULT_PRIORITY, each) for each in _parts(op.value)
+            )
+    return [
+        constant(function, POINTER) for _, function in sorted(found, key=itemgetter(0)) if function != ZERO
+    ]
 
 
-def _listed(table: Operation | None) -> list[str]:
-    """The functions of a table of constructors or destructors, by priority."""
-    value = None if table is None else table.properties.get("value")
-    rows: Any = [row for row in value if isinstance(row, ArrayAttr)] if isinstance(value, ArrayAttr) else []
-    return [constant(row.data[1], POINTER) for row in sorted(rows, key=lambda row: row.data[0].value.data)]
+def _parts(value: Attribute | None) -> Sequence[Any]:
+    return value.data if isinstance(value, ArrayAttr) else [] if value is None else [value]
 
 
-def without_thread_locals(module: ModuleOp) -> ModuleOp:
-    """The module, or a copy in which libgcc makes each thread its own copy of a thread-local global."""
-    if not any(map(_is_thread_local, module.ops)):
-        return module
-    module = module.clone()
-    controls = {name_of(op): _control(cast(llvm.GlobalOp, op)) for op in module.ops if _is_thread_local(op)}
-    for op in raw.ops_under(module):
-        if isinstance(op, llvm.AddressOfOp) and (control := controls.get(op.global_name.string_value())):
-            address = llvm.AddressOfOp(control.sym_name.data, POINTER)
-            call = llvm.CallOp(_ADDRESS_IN_THREAD, address, return_type=POINTER)
-            cast(Any, op.parent).insert_ops_before([address, call], op)
-            op.result.replace_all_uses_with(call.results[0])
-            raw.erase(op)
-        elif not controls.keys().isdisjoint(symbols_in(op)):
-            raise CompileError("the JIT does not support a thread-local address inside a constant", op)
-    signature = llvm.LLVMFunctionType([POINTER], POINTER)
-    module.body.block.add_ops(
-        [*controls.values(), llvm.FuncOp(_ADDRESS_IN_THREAD, signature, llvm.LinkageAttr("external"))]
-    )
-    return module
-
-
-def _is_thread_local(op: Operation) -> bool:
-    return isinstance(op, llvm.GlobalOp) and op.thread_local_ is not None
-
-
-def _control(op: llvm.GlobalOp) -> llvm.GlobalOp:
-    """libgcc's record: a size, an alignment, a word of its own, and the first value, which `op` now is."""
-    name = op.sym_name.data
-    if op.value is None and op.linkage.linkage.data in ("external", "extern_weak"):
-        raise CompileError(f"the JIT does not support the external thread-local @{name}", op)
-    op.thread_local_ = None
-    end = _expression("getelementptr", [op.global_type, POINTER, i64], [_NULL, IntegerAttr(1, i64)])
-    alignment = IntegerAttr(max(16, op.alignment.value.data if op.alignment else 0), i64)
-    value = ArrayAttr([_expression("ptrtoint", [POINTER], [end]), alignment, _NULL, SymbolRefAttr(name)])
-    return llvm.GlobalOp(
-        struct([i64, i64, POINTER, POINTER]), f"hoopl.thread.{name}", "internal", value=value, body=Region()
-    )
-
-
-def _expression(opcode: str, types: list[Attribute], values: list[Attribute]) -> Attribute:
-    return ExpressionAttr(StringAttr(opcode), ArrayAttr(types), ArrayAttr(values))
+def start_as_c_does() -> None:
+    """Undo what Python has set in this process."""
+    locale.setlocale(locale.LC_ALL, "C")
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)

@@ -13,13 +13,14 @@ from xdsl.ir import Attribute, Operation
 from ..passes.lower.symbols import FAIL, is_declaration, is_private
 from ..passes.lower.types import is_memref
 from ..semantics import CompileError, Function, model_of, verify
-from .c_runtime import START, Runtime, without_thread_locals
+from .c_runtime import START, Runtime
 from .entry import WORD, Entry, fail_text, guard_text
 from .llvm_text import llvm_text, lowered
 from .llvm_values import symbol, type_name
 from .native import Library, SharedLibraries
 from .process import ProgramFailure, flush_python, free
 from .scalars import Codec, constant_codec, number_codec
+from .thread_locals import without_thread_locals
 from .writes import may_write
 
 __all__ = ["Functions", "Program", "ProgramFailure", "jit"]

@@ -6,10 +6,10 @@ from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr, UnitAttr
 from xdsl.ir import Attribute, Operation, TypeAttribute
 
-from ..dialects.hoopl_llvm import FUNCTION_KEYWORDS, ORDERINGS, VISIBILITIES
+from ..dialects.hoopl_llvm import FUNCTION_KEYWORDS, ORDERINGS, UNIT_FLAGS, VISIBILITIES
 from .llvm_values import Inexpressible, quoted, type_name
 
-_UNIT_FLAGS = {"isExact": "exact", "isDisjoint": "disjoint", "nonNeg": "nneg", "samesign": "samesign"}
+_UNIT_FLAGS = {name: word for word, name in UNIT_FLAGS.items()}
 _ORDERINGS = {number: name for name, number in ORDERINGS.items()}
 _VISIBILITIES = {number: name for name, number in VISIBILITIES.items()}
 

@@ -19,10 +19,18 @@ from .. import dataflow as df
 from .. import semantics as sem
 from ..dataflow.call_graph import function_name
 from ..dataflow.diagnostics import current_reporter
+from ..semantics.constants import int_width
 from ..semantics.errors import location_of
 from ..semantics.models import operation_of
 from .cse import share_and_forward
-from .null_contracts import NOTHING_KNOWN, Contract, contract_of_declaration, join_contracts, nonnull_operands
+from .null_contracts import (
+    NOTHING_KNOWN,
+    Contract,
+    contract_of_declaration,
+    copied_arguments,
+    join_contracts,
+    nonnull_operands,
+)
 from .surroundings import function_pass
 from .to_ssa import to_ssa
 
@@ -103,7 +111,9 @@ class Nullness(df.Forward[Fact]):
         pointers, model = fact.pointers, sem.model_of(op)
         for pointer in [model.cell(op)] if isinstance(model, sem.Access) else nonnull_operands(op):
             pointers = self.require(pointer, op, "is dereferenced", pointers)
-        return fact if pointers is fact.pointers else _plain(pointers)
+        for result in op.results:  # What a loop's last trip learnt of it no longer holds.
+            pointers = pointers and pointers.learn(result, None)
+        return fact if pointers == fact.pointers else _plain(pointers)
 
     @df.transfers(sem.Call)
     def call(self, op: Operation, fact: Fact) -> Fact:
@@ -111,10 +121,15 @@ class Nullness(df.Forward[Fact]):
         contract: Contract = self.ir.env.of_call(op)
         if model.callee(op) is None:
             pointers = self.require(op.operands[0], op, "is called", pointers)
-        for index, argument in enumerate(model.arguments(op)):
-            if index in contract.needs:
+        arguments = model.arguments(op)[model.callee(op) is None :]
+        for index, argument in enumerate(arguments):
+            if index in copied_arguments(op):
+                pointers = self.require(argument, op, "is dereferenced", pointers)
+            elif index in contract.needs:
                 use = f"is argument {index + 1} of {model.callee(op)}, which must not be null"
                 pointers = self.require(argument, op, use, pointers)
+        for index in contract.checks:
+            pointers = pointers and pointers.learn(arguments[index], False)
         for result in op.results:
             pointers = pointers and pointers.learn(result, None, contract.may_give_null)
         return _plain(pointers if contract.may_return else None)
@@ -127,27 +142,19 @@ class Nullness(df.Forward[Fact]):
             return None
         pointer = _origin(pointer)
         if _may_be_null(pointer, pointers):
-            self.ir.report(
-                op,
-                f"{'a null pointer' if _is_null(pointer, pointers) else 'a pointer that may be null'} {use}",
-            )
+            what = "a null pointer" if _is_null(pointer, pointers) else "a pointer that may be null"
+            self.ir.report(op, f"{what} {use}")
         elif _is_null(pointer, pointers) is False:
             return pointers
-        is_parameter = (
-            isinstance(pointer, BlockArgument)
-            and isinstance(sem.model_of(pointer.block.parent_op() or op), sem.Function)
-            and pointer.block.prev_block is None
-        )
-        return pointers.learn(pointer, False)._replace(
-            used=pointers.used | {pointer} if is_parameter else pointers.used
-        )
+        used = pointers.used | {pointer} if _is_parameter(pointer) else pointers.used
+        return pointers.learn(pointer, False)._replace(used=used)
 
     @df.transfers(sem.Select)
     def select(self, op: Operation, fact: Fact) -> Fact:
+        if int_width(op.results[0].type):
+            return fact
         condition, *arms = op.operands
         cases = [self.assume(condition, holds, fact) for holds in (True, False)]
-        if not any(case and _may_be_null(arm, case) for case, arm in zip(cases, arms)):
-            return fact
         return _plain(_join(*(case and _assign(case, op.results, [arm]) for case, arm in zip(cases, arms))))
 
     @df.transfers(sem.Return)
@@ -185,6 +192,12 @@ class Nullness(df.Forward[Fact]):
         operation, model, operands = operation_of(test), sem.model_of(test), test.operands
         if operation in ("zext", "sext"):
             return self.assume(operands[0], holds, fact)
+        if operation == "trunc" and _is_widened_flag(operands[0]):
+            return self.assume(operands[0], holds, fact)
+        if operation == ("and" if holds else "or"):
+            return self.assume(operands[1], holds, _plain(self.assume(operands[0], holds, fact)))
+        if test.name == "llvm.ptrtoint":
+            return _tested(pointers, operands[0], is_null=not holds)
         if operation == "xor" and condition.type == i1 and self.ir.constant(operands[1]) == 1:
             return self.assume(operands[0], not holds, fact)
         if isinstance(model, sem.Compare) and (predicate := model.predicate(test)) in ("eq", "ne"):
@@ -193,12 +206,23 @@ class Nullness(df.Forward[Fact]):
                 if self.ir.constant(other) == 0:
                     return self.assume(value, not is_equal, fact)
                 if _is_null(other, pointers):
-                    return (
-                        None
-                        if _is_null(value, pointers) == (not is_equal)
-                        else pointers.learn(value, is_equal)
-                    )
+                    return _tested(pointers, value, is_equal)
         return pointers
+
+
+def _is_parameter(value: SSAValue) -> bool:
+    return isinstance(value, BlockArgument) and value.block.prev_block is None
+
+
+def _is_widened_flag(value: SSAValue) -> bool:
+    """C keeps a `_Bool` in a byte."""
+    return (
+        isinstance(value, OpResult) and operation_of(value.op) == "zext" and value.op.operands[0].type == i1
+    )
+
+
+def _tested(pointers: Pointers, pointer: SSAValue, is_null: bool) -> Pointers | None:
+    return None if _is_null(pointer, pointers) == (not is_null) else pointers.learn(pointer, is_null)
 
 
 def _assign(pointers: Pointers, targets: Sequence[SSAValue], sources: Sequence[SSAValue]) -> Pointers:
@@ -213,7 +237,10 @@ def _summarize(function: Operation, contracts: df.Summaries[Contract]) -> Contra
     facts = df.analyze(Nullness(), function, env=contracts)
     if facts.exit is None or (at_exit := facts.exit.pointers) is None:
         return Contract(may_return=False)
-    return Contract(facts.state, frozenset(cast(BlockArgument, each).index for each in at_exit.used))
+    parameters = function.regions[0].blocks[0].args
+    needs = frozenset(each.index for each in parameters if each in at_exit.used)
+    checks = frozenset(each.index for each in parameters if at_exit.sure.get(each) is False)
+    return Contract(facts.state, needs, checks=checks)
 
 
 _OneName = function_pass("one-name", to_ssa, share_and_forward)

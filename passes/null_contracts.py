@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from xdsl.dialects.builtin import StringAttr
+from xdsl.dialects.builtin import ArrayAttr, StringAttr
 from xdsl.ir import Operation, SSAValue
 
 from .. import semantics as sem
@@ -14,6 +14,8 @@ class Contract(NamedTuple):
     needs: frozenset[int] = frozenset()
     """The parameters that must not be null, since it does not return without dereferencing them."""
     may_return: bool = True
+    checks: frozenset[int] = frozenset()
+    """The parameters that are not null if it returns."""
 
 
 NOTHING_KNOWN = Contract()
@@ -28,7 +30,8 @@ _NEEDS = {
         0,
         1,
     ): """fopen fopen64 fprintf fputs memcmp memcpy memmove sprintf strcasecmp strcat strcmp strcpy strcspn
-        strncat strncmp strncpy strpbrk strspn strstr""",
+        strncasecmp strncat strncmp strncpy strpbrk strspn strstr""",
+    (2,): "snprintf",
     (1,): "fputc putc strtok",
     (0, 2): "fgets",
     (0, 3): "fread fwrite",
@@ -39,7 +42,7 @@ _LIBC_NEEDS = {name: frozenset(indices) for indices, names in _NEEDS.items() for
 def join_contracts(a: Contract, b: Contract) -> Contract:
     if not (a.may_return and b.may_return):
         return a if a.may_return else b
-    return Contract(a.may_give_null or b.may_give_null, a.needs & b.needs)
+    return Contract(a.may_give_null or b.may_give_null, a.needs & b.needs, True, a.checks & b.checks)
 
 
 def contract_of_declaration(function: Operation) -> Contract:
@@ -47,6 +50,16 @@ def contract_of_declaration(function: Operation) -> Contract:
     name = model.name(function)
     needs = _LIBC_NEEDS.get(name, frozenset[int]()).union(model.nonnull_parameters(function))
     return Contract(name in _MAY_GIVE_NULL.split(), needs)
+
+
+def copied_arguments(call: Operation) -> list[int]:
+    """The indices of those whose pointee the call itself copies."""
+    lists = call.attributes.get("arg_attrs")
+    return (
+        [index for index, each in enumerate(lists) if "llvm.byval" in each.data]
+        if isinstance(lists, ArrayAttr)
+        else []
+    )
 
 
 def nonnull_operands(op: Operation) -> Sequence[SSAValue]:

@@ -10,7 +10,6 @@ from .calls import remove_dead_code_and_calls
 from .cse import share_values
 from .dead_loops import remove_dead_loops
 from .dead_stores import remove_dead_stores
-from .fewer_branches import join_tests, select_arms
 from .flatten import first_nested, flatten
 from .fold_ranges import fold_ranges
 from .forwarding import forward_memory
@@ -18,10 +17,12 @@ from .joins import copy_joins
 from .licm import hoist_invariants
 from .relations import fold_relations
 from .rotation import rotate_loops
+from .selects import select_arms
 from .simplify_cfg import simplify_blocks
 from .sink import sink_ops
 from .split_cells import split_cells
 from .surroundings import Optimization, Surroundings
+from .switches import join_tests
 from .tail_calls import loop_tail_calls
 from .tidy_blocks import tidy_blocks
 from .to_ssa import to_ssa

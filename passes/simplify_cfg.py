@@ -3,9 +3,9 @@
 from xdsl.ir import Operation
 
 from ..dataflow import Editor
-from .fewer_branches import join_tests
 from .rotation import rotate_loops
 from .surroundings import Surroundings, function_pass
+from .switches import join_tests
 from .threading import thread_jumps
 from .tidy_blocks import tidy_blocks
 

@@ -17,9 +17,7 @@ class Entry(NamedTuple):
 
 
 PASSES = (
-    Entry(
-        "hoopl-optimize", "optimize", "Optimize", "all the optimizations; {inline=false} never grows the code"
-    ),
+    Entry("hoopl-optimize", "optimize", "Optimize", "all the optimizations; {inline=false} copies no code"),
     Entry("hoopl-const-prop", "const_prop", "ConstProp", "propagate constants, fold ops and branches"),
     Entry("hoopl-dead-code", "dead_code", "DeadCode", "remove dead assignments, ops and block arguments"),
     Entry("hoopl-to-ssa", "to_ssa", "ToSSA", "turn variables into SSA values"),

@@ -19,6 +19,8 @@ from .surroundings import Surroundings, function_pass
 
 _UNITS = {"add": 0, "mul": 1, "and": -1, "or": 0, "xor": 0}
 """The operations whose operands can be taken in any order, with the value that changes nothing."""
+ACCUMULATOR_OPS = 3
+"""About what it adds to carry a total."""
 MAX_HOPS = 8
 """How many blocks may lie between a call and the return."""
 
@@ -43,6 +45,8 @@ def loop_tail_calls(function: Operation, surroundings: Surroundings) -> bool:
     if not found or not editor.model.is_plain(function) or name in surroundings.reserved:
         return False
     combine = next((tail.combine for tail in found if tail.combine is not None), None)
+    if combine is not None and not surroundings.for_blocks.take(ACCUMULATOR_OPS):
+        combine = None
     if combine is not None and not all(sem.model_of(terminator(block)) for block in editor.body.blocks):
         combine = None  # There may be a way out that we cannot give the total to.
     found = [tail for tail in found if tail.combine is None or type(tail.combine) is type(combine)]

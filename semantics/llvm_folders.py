@@ -3,7 +3,7 @@
 from typing import cast
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import ArrayAttr, StringAttr, VectorType
+from xdsl.dialects.builtin import ArrayAttr, VectorType
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ..dialects import hoopl_llvm
@@ -66,7 +66,7 @@ def _just_inserted(op: llvm.ExtractValueOp, ir: Values) -> Folded:
 def _constant_of(value: SSAValue, ir: Values) -> Attribute | None:
     op = ir.definition(value)
     if isinstance(op, llvm.UndefOp):
-        return hoopl_llvm.SpellingAttr(StringAttr("undef"))
+        return hoopl_llvm.UNDEF
     return op.properties["value"] if isinstance(op, llvm.ConstantOp | hoopl_llvm.ConstantOp) else None
 
 

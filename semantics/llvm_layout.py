@@ -15,7 +15,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, SSAValue
 
-from ..dialects.hoopl_llvm import SpellingAttr, is_packed
+from ..dialects.hoopl_llvm import ZERO, SpellingAttr, is_packed
 from .constants import Const, fit, float_width, from_attribute, int_width
 from .models import Stride, literal
 
@@ -68,7 +68,7 @@ def constant_at(value: Attribute, of: Attribute, offset: int, wanted: Attribute)
     if extent is None or part is None or not 0 <= offset <= extent.size - part.size:
         return None
     if isinstance(value, SpellingAttr):
-        return fit(0, wanted) if value.text.data == "zeroinitializer" else None
+        return fit(0, wanted) if value == ZERO else None
     if isinstance(value, ArrayAttr) and isinstance(of, llvm.LLVMStructType):
         field = bisect_right(extent.offsets, offset) - 1
         return constant_at(value.data[field], of.types.data[field], offset - extent.offsets[field], wanted)

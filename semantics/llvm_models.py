@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import cast
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import IndexType, IntegerAttr, IntegerType, ShapedType, StringAttr, i64
+from xdsl.dialects.builtin import ArrayAttr, IndexType, IntegerAttr, IntegerType, ShapedType, StringAttr, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ..dialects.hoopl_llvm import EFFECTS, HAS_MUSTTAIL, REENTERED, SwitchOp
@@ -96,6 +96,10 @@ class _Function(Function):
         needs_frame = self.is_reentered(op) or HAS_MUSTTAIL in op.attributes
         return has_own_body and not (copies or needs_frame or function.function_type.is_variadic)
 
+    def fits_in(self, op: Operation, caller: Operation) -> bool:
+        """One may be compiled for instructions that the other is not."""
+        return type(op) is type(caller) and _settings(op) == _settings(caller)
+
     def is_reentered(self, op: Operation) -> bool:
         return REENTERED in op.attributes
 
@@ -107,6 +111,12 @@ class _Function(Function):
         return [index for index, each in attributes if "llvm.nonnull" in each.data]
 
 
+def _settings(function: Operation) -> list[Attribute]:
+    entries = function.get_attr_or_prop("passthrough")
+    return [each for each in entries if each != _NO_RETURN] if isinstance(entries, ArrayAttr) else []
+
+
+_NO_RETURN = StringAttr("noreturn")
 _DECLARED: dict[Attribute | None, Model] = {
     StringAttr("none"): Plain(),
     StringAttr("reads"): Plain(reads=True),

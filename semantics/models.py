@@ -431,6 +431,10 @@ class Function(Fixture):
         """Whether a call does just what its body does, with the arguments in place of the parameters."""
         return True
 
+    def fits_in(self, op: Operation, caller: Operation) -> bool:
+        """Whether its ops mean the same in the body of `caller`."""
+        return type(op) is type(caller)
+
     def is_reentered(self, op: Operation) -> bool:
         """Whether control may come back into it by a way that its graph does not show, as after `longjmp`."""
         return False

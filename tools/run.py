@@ -12,6 +12,7 @@ from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ModuleOp, i32
 from xdsl.ir import Attribute
 
+from ..backends.c_runtime import start_as_c_does
 from ..backends.entry import Entry
 from ..backends.jit import Program, find_entry, functions_by_name
 from ..backends.native import UnknownSymbol
@@ -44,6 +45,8 @@ def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callab
         raise CompileError(str(error), next(declares, None)) from None
 
     def call() -> int:
+        if is_c_main:
+            start_as_c_does()
         results = program.call(entry.name, *arguments)
         if entry.name == "main" and tuple(entry.outputs) == (i32,) and isinstance(results[0], int):
             return LIBC.exit(results[0]) if is_c_main else results[0]  # That runs what `atexit` was given.

@@ -38,9 +38,8 @@ _HINTS = """allockind allocsize alwaysinline builtin cold convergent disable_san
     noduplicate nofree noinline nomerge nonlazybind noprofile norecurse nosanitize_bounds nosanitize_coverage
     nosync nounwind optdebug optforfuzzing optnone optsize skipprofile speculatable uwtable willreturn"""
 _FUNCTION_HINTS = set(_HINTS.split())
-_OF_THE_TARGET = {"target-cpu", "target-features", "tune-cpu", "min-legal-vector-width"}
-"""These would hold the code to the CPU that clang had in mind, where we compile for the host."""
-_IDLE = {"alloc-family", "modular-format", "no-trapping-math", "stack-protector-buffer-size"}
+_IDLE = {"alloc-family", "min-legal-vector-width", "modular-format", "no-trapping-math"}
+"""The strings that are dropped. The target's stay, since they bear on rounding and on the ABI."""
 
 NONE = DictionaryAttr({})
 
@@ -103,7 +102,7 @@ def read_group(tokens: Tokens) -> Group:
     while word := tokens.take():
         if word[0] == '"':
             parts = [unquote(word), *([unquote(tokens.take())] if tokens.accept("=") else [])]
-            if parts[0] not in _OF_THE_TARGET and parts[0] not in _IDLE:
+            if parts[0] not in _IDLE:
                 passthrough.append(ArrayAttr(map(StringAttr, parts)) if parts[1:] else StringAttr(parts[0]))
             continue
         words.add(word)

@@ -12,7 +12,7 @@ from ...dialects import hoopl_llvm
 from ...semantics import raw
 from .instructions import read_instruction
 from .scope import Line, Scope
-from .templates import Operand, Template, sizes
+from .templates import Operand, Phi, Template, sizes
 
 _NAME = r'(?:[-\w$.]+|"[^"]*")'
 _LOCAL = re.compile(rf'%{_NAME}|"[^"]*"')
@@ -125,7 +125,7 @@ class _Body:
         bodies.location = location = UNKNOWN_LOC if place is None else bodies.scope.places.location(place)
         template, names = bodies.template(text)
         if template.cls is None:
-            if text.startswith("phi "):
+            if isinstance(template, Phi):
                 sources = (_name(source, names) for source in template.targets)
                 self.phis.setdefault(label, []).append((dict(zip(sources, template.operands)), names))
                 phis[result] = template.types[0]

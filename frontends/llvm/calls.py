@@ -23,7 +23,12 @@ _HINTS = tuple(
 )
 """These only tell an optimizer something, and LLVM lets them go. Some allow no operand but an alloca."""
 _IDENTITIES = ("llvm.expect.", "llvm.threadlocal.address.")
-_REFUSED = {"llvm.experimental.constrained.": "strict floating point", "llvm.eh.": "exception handling"}
+_REFUSED = {
+    "llvm.experimental.constrained.": "strict floating point",
+    "llvm.eh.sjlj.": "__builtin_setjmp",
+    "llvm.eh.": "exception handling",
+    **dict.fromkeys(("llvm.read_register.", "llvm.write_register."), "a register variable"),
+}
 
 
 @cache
@@ -72,7 +77,7 @@ def read_call(line: Line, kind: str) -> Template:
     if kind == "musttail":
         properties["TailCallKind"] = llvm.TailCallKindAttr(llvm.TailCallKind.MUST_TAIL)
     # A call by address is one that no pass changes.
-    if name in scope.functions and scope.functions[name][0] == signature and kind != "musttail":
+    if name in scope.functions and _fits(signature, scope.functions[name][0]) and kind != "musttail":
         properties["callee"] = SymbolRefAttr(name)
     else:
         arguments.insert(0, callee)
@@ -81,6 +86,12 @@ def read_call(line: Line, kind: str) -> Template:
     words = group.words | (scope.functions[name][1].words if name in scope.functions else frozenset())
     template.marks = [HAS_MUSTTAIL] * (kind == "musttail") + [REENTERED] * ("returns_twice" in words)
     return template
+
+
+def _fits(call: llvm.LLVMFunctionType, declared: llvm.LLVMFunctionType) -> bool:
+    """C's `int f();` takes anything, and clang gives each call of it a type of its own."""
+    takes_anything = declared.is_variadic and call.is_variadic and not declared.inputs.data
+    return call == declared or (takes_anything and call.output == declared.output)
 
 
 def _assembly(line: Line) -> dict[str, Attribute]:

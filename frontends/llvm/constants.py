@@ -18,13 +18,12 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute
 
-from ...dialects.hoopl_llvm import ExpressionAttr, SpellingAttr
+from ...dialects.hoopl_llvm import POISON, UNDEF, ZERO, ExpressionAttr, SpellingAttr
 from ...semantics import raw
 from ...semantics.constants import float_width, int_width, to_attribute, wrap
 from .tokens import Tokens, Unsupported, unquote, unquote_bytes
 from .types import Types
 
-ZERO, UNDEF, POISON = (SpellingAttr(StringAttr(word)) for word in ("zeroinitializer", "undef", "poison"))
 CASTS = {"trunc", "ptrtoint", "inttoptr", "bitcast", "addrspacecast"}
 GEP_FLAGS = {"inbounds": 3, "nusw": 2, "nuw": 4}
 _WORDS = {"null": ZERO, "zeroinitializer": ZERO, "undef": UNDEF, "poison": POISON}

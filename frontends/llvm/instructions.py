@@ -20,13 +20,13 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Operation
 
 from ...dialects import hoopl_llvm
-from ...dialects.hoopl_llvm import ORDERINGS
+from ...dialects.hoopl_llvm import ORDERINGS, UNIT_FLAGS, ZERO
 from ...semantics.constants import integer_type, to_attribute
 from ...semantics.evaluate import FLOAT_COMPARISONS, INT_COMPARISONS
 from .calls import FAST_MATH, fast_math, read_call
-from .constants import GEP_FLAGS, ZERO
+from .constants import GEP_FLAGS
 from .scope import Line
-from .templates import Template, element_pointer, field_type
+from .templates import Phi, Template, element_pointer, field_type
 from .tokens import Unsupported, unquote
 from .types import POINTER
 
@@ -34,8 +34,7 @@ _Reader: TypeAlias = Callable[[Line, str], Template]
 _READERS: dict[str, _Reader] = dict.fromkeys(("call", "tail", "musttail", "notail"), read_call)
 _STOCK = {op.name.removeprefix("llvm."): op for op in llvm.LLVM.operations}
 _OURS = {op.name.removeprefix("hoopl_llvm."): op for op in hoopl_llvm.HooplLLVM.operations}
-_UNIT_FLAGS = {"exact": "isExact", "disjoint": "isDisjoint", "nneg": "nonNeg", "samesign": "samesign"}
-_FLAGS = {"nsw", "nuw", *_UNIT_FLAGS, *FAST_MATH}
+_FLAGS = {"nsw", "nuw", *UNIT_FLAGS, *FAST_MATH}
 _EXCEPTIONS = "invoke landingpad resume catchswitch catchpad catchret cleanuppad cleanupret"
 
 
@@ -60,7 +59,7 @@ def _reads(opcodes: str) -> Callable[[_Reader], _Reader]:
 @cache
 def _flags(cls: type[Operation], *words: str) -> tuple[dict[str, Attribute], dict[str, Attribute]]:
     """Properties, and attributes for the flags that xDSL's op has no property for."""
-    found: dict[str, Attribute] = {_UNIT_FLAGS[word]: UnitAttr() for word in words if word in _UNIT_FLAGS}
+    found: dict[str, Attribute] = {UNIT_FLAGS[word]: UnitAttr() for word in words if word in UNIT_FLAGS}
     if fast := [word for word in words if word in FAST_MATH]:
         found["fastmathFlags"] = fast_math(*fast)
     overflow = [word for word in words if word in ("nsw", "nuw")]
@@ -125,7 +124,7 @@ def _phi(line: Line, opcode: str) -> Template:
         sources.append(line.name())
         line.expect("]")
         line.accept(",")
-    return Template(None, operands, [of], targets=sources)
+    return Phi(None, operands, [of], targets=sources)
 
 
 @_reads("alloca")

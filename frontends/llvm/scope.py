@@ -7,10 +7,10 @@ from xdsl.dialects import llvm
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr, SymbolRefAttr
 from xdsl.ir import Attribute
 
-from ...dialects.hoopl_llvm import ConstantOp, ExpressionAttr
+from ...dialects.hoopl_llvm import POISON, UNDEF, ZERO, ConstantOp, ExpressionAttr
 from ...semantics.constants import integer_type
 from .attributes import Group, read_group
-from .constants import POISON, UNDEF, ZERO, Constants
+from .constants import Constants
 from .places import Places
 from .templates import Operand, Template, Typed, element_pointer
 from .tokens import Tokens

@@ -32,12 +32,18 @@ class Template:
         targets: Sequence[Operand] = (),
     ):
         self.cls = cls
-        """None for a phi, which has a target for each operand, and for what gives its operand or nothing."""
+        """None for what is no op here. It gives its operand if it has one."""
         self.operands, self.types, self.targets = operands, types, targets
         self.properties = {**_defaults(cls), **(properties or {})}
         self.attributes = attributes
         self.marks: Sequence[str] = ()
         """The attributes that it gives to its function."""
+
+
+class Phi(Template):
+    """It has a target for each operand: the block that the value comes from."""
+
+    __slots__ = ()
 
 
 @cache

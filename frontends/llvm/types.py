@@ -73,7 +73,10 @@ class Types:
             return self.struct(fields, PACKED + name if word == "<" and tokens.accept(">") else name)
         if word not in ("[", "<") or tokens.ahead == "vscale":
             raise Unsupported("a scalable vector" if word == "<" else f"the type '{word}'")
-        count, _, element, _ = int(tokens.take()), tokens.take(), self.read(tokens), tokens.take()
+        count = int(tokens.take())
+        tokens.expect("x")
+        element = self.read(tokens)
+        tokens.expect(">" if word == "<" else "]")
         if word == "<":
             return self.vector(count, element)
         return self._once(("[", count, id(element)), lambda: llvm.LLVMArrayType(count, element))

@@ -12,6 +12,8 @@ from xdsl.dialects.builtin import (
     Float16Type,
     Float32Type,
     Float64Type,
+    Float80Type,
+    Float128Type,
     IndexType,
     IntegerType,
     MemRefType,
@@ -104,7 +106,7 @@ def descriptor_type(rank: int) -> Attribute:
 
 def lower_type(source: Attribute) -> Attribute:
     """The type as one value. A CPU has one memory, so memory spaces are dropped."""
-    if type(source) in (Float32Type, Float64Type, Float16Type, BFloat16Type):
+    if type(source) in (Float32Type, Float64Type, Float16Type, BFloat16Type, Float80Type, Float128Type):
         return source
     if isinstance(source, IntegerType) and source.bitwidth:
         return integer_type(source.bitwidth)

@@ -228,7 +228,7 @@ class Phase:
         source = None if number is None else self.source(number)
         if (
             source is None
-            or type(source) is not type(ir.env.function)
+            or not cast(sem.Function, sem.model_of(source)).fits_in(source, ir.env.function)
             or not self._has_stack(ir.env, call, source)
         ):
             return None

@@ -2,6 +2,7 @@
 #include <complex.h>
 #include <ctype.h>
 #include <errno.h>
+#include <locale.h>
 #include <math.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -12,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <x86intrin.h>
 
 struct __attribute__((packed)) packed { char tag; int64_t value; short tail; };
 struct large { long parts[5]; double scale; };
@@ -41,6 +43,8 @@ static jmp_buf escape;
 __attribute__((constructor(200))) static void second(void) { printf("second %d\n", ticks++); }
 __attribute__((constructor(101))) static void first(void) { printf("first %d\n", ticks++); }
 __attribute__((destructor)) static void last(void) { puts("last"); }
+static void third(void) { printf("third %s\n", setlocale(LC_CTYPE, NULL)); }
+__attribute__((section(".init_array.300"), used)) static void (*const early)(void) = third;
 static void leaving(void) { puts("leaving"); }
 
 static struct large grow(struct large given, signed char by) {
@@ -101,6 +105,11 @@ static void *work(void *argument) {
     return argument;
 }
 
+/* Few machines have these instructions, so it must be compiled for them and not inlined. */
+__attribute__((target("xop"))) static short rare(__m128i x) { return _mm_haddw_epi8(x)[0]; }
+
+static long double scaled(int x, long double y, double a) { return 0 < x ? y * (a * 10 - 1) : y; }
+
 static int descending(const void *a, const void *b) { return *(const int *)b - *(const int *)a; }
 
 int main(int argc, char **argv) {
@@ -141,6 +150,7 @@ int main(int argc, char **argv) {
     bool overflows = __builtin_mul_overflow(n, INT32_MAX, &sum);
     __asm__ volatile("" : "+r"(sum) : : "memory");
     printf("%d %d %d %d %x %d\n", values[1], overflows, sum, __builtin_popcount(sum), __builtin_bswap32(n), !!isdigit(n + 48));
+    printf("%Lg %d\n", scaled(n, 3, .5 / n), n > 99 ? rare(_mm_set1_epi8(n)) : pthread_atfork(NULL, NULL, NULL));
     errno = 0;
     strtol("99999999999999999999", NULL, 10);
     printf("%d\n", errno == ERANGE);

@@ -96,6 +96,16 @@ def test_constructors_run_once_and_in_order():
     assert (functions.f(), functions.g()) == (6, 6)
 
 
+def test_a_call_with_no_prototype_names_its_function():
+    module = imported("declare void @g(...)  define void @f() { call void (i32, ...) @g(i32 1)  ret void }")
+    assert [model_of(op).callee(op) for op in module.walk() if op.name == "llvm.call"] == ["g"]
+
+
+def test_the_bounds_of_a_section_are_refused_by_the_jit():
+    with pytest.raises(CompileError, match="@__start_table, the bound of a section"):
+        jit(imported("@__start_table = extern_weak global i8"))
+
+
 def test_a_module_for_another_machine_is_read_and_not_run():
     module = imported('target triple = "riscv64-unknown-linux-gnu"\ndefine void @f() { ret void }')
     assert "riscv64" in llvm_text(module)

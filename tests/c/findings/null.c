@@ -36,5 +36,14 @@ int assign(void) { char *s; if ((s = getenv("A")) != NULL && *s) return s[1]; re
 int depth(struct node *p, int n) { return n ? depth(p, n - 1) : p->value; }
 int rec(void) { return depth(0, 2); } // found
 int stored(struct node *s) { struct node *p = malloc(16); s->next = p; if (!s->next) return 0; return p->value = 1; }
+int flag(int *p) { _Bool ok = p != NULL; return ok ? *p : 0; }
+static void check(void *p) { if (!p) exit(1); }
+int helped(void) { int *p = malloc(4); check(p); return *p = 1; }
+int bitwise(int *p, int *q) { if (!p | !q) return 0; return *p + *q; }
+int as_number(void) { int *p = malloc(4); if ((long)p == 0) return 0; return *p = 1; }
+int fresh(int **a, int n) { int s = 0; while (n--) { int *p = a[n]; if (!n) return *p; s += !p ? 1 : 2; if (!p) puts(""); } return s; }
+struct wide { long parts[4]; };
+void take(struct wide);
+void copied(void) { struct wide *p = malloc(32); take(*p); } // found
 #define TWICE(p, q) (*(p) + *(q))
 int macro(void) { int *a = malloc(4), *b = malloc(4); return TWICE(a, b); } // found
