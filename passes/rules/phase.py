@@ -242,10 +242,12 @@ class Phase:
 
     def _has_stack(self, work: Work, call: Operation, source: Operation) -> bool:
         """An inlined cell lasts as long as the caller does, and so through all its recursion."""
+        is_recursive = self.calls.numbers[id(work.function)] in self.calls.recursive
+        if is_recursive and self.inliner is not None and source in self.inliner.chosen:
+            return False  # Its many values take stack too.
         if source not in self._stacks:
             self._stacks[source] = stack_of(source)
         if (needed := self._stacks[source]) and call not in work.cells:
-            is_recursive = self.calls.numbers[id(work.function)] in self.calls.recursive
             if is_recursive or sum(work.cells.values()) + needed > MAX_STACK:
                 return False
             work.cells[call] = needed

@@ -181,6 +181,15 @@ def test_an_edge_that_cannot_take_arguments_gets_a_block():
     assert "calc.if_zero" in op_names(optimize(module, Optimize))
 
 
+def test_a_large_function_stays_out_of_the_frames_of_a_recursion():
+    steps = "".join(f"%v{n + 1} = arith.muli %v{n}, %v{n // 2} : i64\n" for n in range(200))
+    module = parse(f"""func.func private @large(%v0: i64) -> i64 {{ {steps} func.return %v200 : i64 }}
+      func.func @f(%n: i64) -> i64 {{
+        %a = func.call @large(%n) : (i64) -> i64  %b = func.call @f(%a) : (i64) -> i64
+        %c = arith.subi %a, %b : i64  func.return %c : i64 }}""")
+    assert "func.call @large" in str(optimize(module, Optimize))
+
+
 def test_nothing_recurses_on_the_size_of_a_function():
     step = """%l{0} = memref.load %v[] : memref<i64>  %s{0} = arith.muli %l{0}, %a : i64
       memref.store %s{0}, %v[] : memref<i64>  %k{0} = arith.cmpi eq, %s{0}, %b : i64
