@@ -5,12 +5,17 @@ from typing import NamedTuple
 
 from xdsl.passes import ModulePass
 
+GRAPHS = "graphs"
+"""As in `semantics.phases`, which `xdsl-opt` should not have to import on every run."""
+
 
 class Entry(NamedTuple):
     name: str
     module: str
     attribute: str
     summary: str
+    takes: str = GRAPHS
+    gives: str = GRAPHS
 
     def load(self) -> type[ModulePass]:
         return getattr(import_module(f"{__package__}.{self.module}"), self.attribute)
@@ -39,6 +44,7 @@ PASSES = (
     Entry("hoopl-inline", "rules.driver", "Inline", "inline small and marked functions, in phases"),
     Entry("hoopl-print-facts", "print_facts", "PrintFacts", "print the facts of {analysis=NAME}"),
     Entry("hoopl-check-null", "check_null", "CheckNull", "warn where a pointer that may be null is used"),
+    Entry("hoopl-infer-types", "infer_types", "InferTypes", "type a Haskell program", "parsed", "typed"),
     Entry("hoopl-flatten", "flatten", "Flatten", "turn scf into blocks and branches"),
     Entry("hoopl-to-llvm", "to_llvm", "ToLLVM", "lower to the llvm and hoopl_llvm dialects"),
 )

@@ -37,6 +37,7 @@ from .models import (
     model_of,
     register,
 )
+from .phases import Phase
 from .structured import Counted, Structured, Yield, loop_entered
 from .variables import initial_value
 from .verifier import verify
@@ -68,6 +69,7 @@ __all__ = [
     "Model",
     "Null",
     "OpBuilder",
+    "Phase",
     "Plain",
     "Reach",
     "Read",

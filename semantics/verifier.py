@@ -32,6 +32,7 @@ from .models import (
     Return,
     Terminator,
 )
+from .phases import check_phase
 from .structured import Counted, Structured, Yield, senders
 
 _CALLEES = {"func.call": "func.func", "llvm.call": "llvm.func"}
@@ -40,6 +41,7 @@ _CALLEES = {"func.call": "func.func", "llvm.call": "llvm.func"}
 def verify(op: Operation) -> None:
     """Raise a `CompileError` at the first fault in `op` or under it."""
     _Verifier().check_op(op)
+    check_phase(op)
 
 
 class _Scope:

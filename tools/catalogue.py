@@ -28,6 +28,7 @@ class Catalogue:
         universe = Universe.get_multiverse()
         self.dialects, self.passes = dict(universe.all_dialects), dict(universe.all_passes)
         self.frontends, self.targets = universe.all_frontends, universe.all_targets
+        self.loaded: list[type[ModulePass]] = []
 
     def load(self, path: Path) -> None:
         """Run a user's file, and register the dialects, passes and analyses among its top-level names."""
@@ -39,6 +40,7 @@ class Catalogue:
                 _add("dialect", self.dialects, item.name, item, path)
             elif isinstance(item, type) and issubclass(item, ModulePass) and hasattr(item, "name"):
                 _add("pass", self.passes, item.name, item, path)
+                self.loaded.append(item)
                 if issubclass(item, DataflowPass):
                     analyses[item.name] = item
             elif isinstance(item, type) and issubclass(item, Analysis):

@@ -17,6 +17,7 @@ from xdsl.passes import ModulePass
 from xdsl.utils.arg_spec import ArgSpec
 from xdsl.utils.exceptions import DiagnosticException
 from xdsl.utils.lexer import Location
+from xdsl.utils.target import Target
 
 from ..backends.mlir import MLIRWriter
 from ..dataflow import checking_laws, tracing
@@ -25,7 +26,9 @@ from ..frontends.mlir import MLIRReader
 from ..frontends.text import decode
 from ..semantics import CompileError, verify
 from ..semantics.errors import location_of
+from ..semantics.phases import GRAPHS, phase_of, set_phase
 from .catalogue import Catalogue, instantiate, parse_spec, parse_specs
+from .pipeline import check_pipeline, phases_of
 
 SEPARATOR = b"// -----"
 
@@ -37,6 +40,7 @@ class Driver:
         known = Catalogue()
         for path in options.load:
             known.load(Path(path))
+        self.loaded = known.loaded
         self.context = Context(allow_unregistered=options.allow_unregistered_dialect)
         for name, dialect in known.dialects.items():
             self.context.register_dialect(name, dialect)
@@ -87,13 +91,24 @@ class Driver:
         return any(op.name == "hoopl.proc" for op in module.ops)
 
     def transform(self, module: ModuleOp, after_pass: Callable[[str, ModuleOp], None] | None = None) -> None:
+        needs_graphs = self.options.run or self.target_name in ("llvm", "obj", "proc", "dot", "html")
+        last = {"--run" if self.options.run else f"-t {self.target_name}": GRAPHS} if needs_graphs else {}
+        check_pipeline(phase_of(module), self.passes, self.loaded, last)
         for each in self.passes:
             self.apply(each, module)
             if self.options.print_between_passes:
                 print(f"IR after {each.name}:", file=sys.stderr)
-                self.mlir.emit(self.context, module, sys.stderr)
+                self.dumper(module).emit(self.context, module, sys.stderr)
             if after_pass is not None:
                 after_pass(each.name, module)
+
+    def dumper(self, module: ModuleOp) -> Target:
+        """A Haskell program is shown as Haskell for as long as it is one."""
+        if self.frontend.name != "hs" or phase_of(module) == GRAPHS:
+            return self.mlir
+        from ..backends.haskell import HaskellTarget
+
+        return HaskellTarget()
 
     def apply(self, each: ModulePass, module: ModuleOp) -> None:
         with self.timed(f"Pass {each.name}"), ExitStack() as observers:
@@ -122,6 +137,7 @@ class Driver:
                     raise
                 cause = str(error).strip().partition("\n")[0] or type(error).__name__
                 raise CompileError(f"xDSL's pass {each.name} failed: {cause}") from None
+        set_phase(module, phases_of(type(each))[1])
         try:
             self.verify(module)
         except CompileError as error:

@@ -1,0 +1,280 @@
+"""The functional language. One set of ops serves all its phases, and `semantics/hs_phases.py` says which.
+
+An expression is a tree of ops, whose root gives its value. `Int` is `i64`, and `Bool` is `i1`.
+"""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import IntegerAttr, StringAttr, SymbolNameConstraint, SymbolRefAttr
+from xdsl.ir import Attribute, Dialect, Operation, ParametrizedAttribute, Region, SSAValue, TypeAttribute
+from xdsl.irdl import (
+    IRDLOperation,
+    irdl_attr_definition,
+    irdl_op_definition,
+    operand_def,
+    opt_prop_def,
+    prop_def,
+    region_def,
+    result_def,
+    traits_def,
+    var_operand_def,
+)
+from xdsl.traits import IsolatedFromAbove, IsTerminator, SymbolOpInterface
+from xdsl.utils.exceptions import VerifyException
+
+from .rules import Activation
+
+
+@irdl_attr_definition
+class ListType(ParametrizedAttribute, TypeAttribute):
+    name = "hs.list"
+
+    element: Attribute
+
+
+@irdl_attr_definition
+class ArrowType(ParametrizedAttribute, TypeAttribute):
+    name = "hs.arrow"
+
+    argument: Attribute
+    result: Attribute
+
+
+@irdl_attr_definition
+class VariableType(ParametrizedAttribute, TypeAttribute):
+    """Any type."""
+
+    name = "hs.variable"
+
+    letter: StringAttr
+
+
+@irdl_attr_definition
+class IOType(ParametrizedAttribute, TypeAttribute):
+    """`IO ()`, which only `main` has."""
+
+    name = "hs.io"
+
+
+@irdl_attr_definition
+class UnknownType(ParametrizedAttribute, TypeAttribute):
+    """In place of a type that the source does not give, until it is inferred."""
+
+    name = "hs.unknown"
+
+
+UNKNOWN, IO = UnknownType(), IOType()
+
+
+def arrows(arguments: Sequence[Attribute], result: Attribute) -> Attribute:
+    for argument in reversed(arguments):
+        result = ArrowType(argument, result)
+    return result
+
+
+def parameters(region: Region) -> Sequence[SSAValue]:
+    return region.block.args
+
+
+def yielded(region: Region, index: int = 0) -> SSAValue:
+    last = region.block.last_op
+    assert last is not None
+    return last.operands[index]
+
+
+def _check_body(region: Region, parameters: int | None = None, results: int = 1) -> None:
+    last = region.block.last_op
+    if not isinstance(last, YieldOp) or len(last.values) != results:
+        raise VerifyException(f"a region must end by yielding {results} value{'s' * (results > 1)}")
+    if parameters not in (None, len(region.block.args)):
+        raise VerifyException(f"a region takes {parameters} arguments")
+
+
+@irdl_op_definition
+class YieldOp(IRDLOperation):
+    """Gives the value of a region."""
+
+    name = "hs.yield"
+
+    values = var_operand_def()
+
+    traits = traits_def(IsTerminator())
+    assembly_format = "$values attr-dict `:` type($values)"
+
+
+@irdl_op_definition
+class DefinitionOp(IRDLOperation):
+    """A top-level equation. It may have the inliner's marks, `hoopl.inline` and `hoopl.noinline`."""
+
+    name = "hs.definition"
+
+    sym_name = prop_def(SymbolNameConstraint())
+    signature = opt_prop_def()
+    body = region_def("single_block")
+
+    traits = traits_def(IsolatedFromAbove(), SymbolOpInterface())
+
+    def verify_(self) -> None:
+        _check_body(self.body)
+
+
+@irdl_op_definition
+class RuleOp(IRDLOperation):
+    """Its region takes the rule's variables, and yields the left side and the right."""
+
+    name = "hs.rule"
+
+    rule_name = prop_def(StringAttr)
+    activation = opt_prop_def(StringAttr)
+    body = region_def("single_block")
+
+    traits = traits_def(IsolatedFromAbove())
+
+    def verify_(self) -> None:
+        _check_body(self.body, results=2)
+        if self.activation is not None:
+            Activation.parse(self.activation.data)
+
+
+class Expression(IRDLOperation):
+    result = result_def()
+
+
+@irdl_op_definition
+class LiteralOp(Expression):
+    name = "hs.literal"
+
+    value = prop_def(IntegerAttr)
+
+    assembly_format = "$value attr-dict `->` type($result)"
+
+
+@irdl_op_definition
+class GlobalOp(Expression):
+    """A use of a definition, at an instance of its type."""
+
+    name = "hs.global"
+
+    symbol = prop_def(SymbolRefAttr)
+
+    assembly_format = "$symbol attr-dict `:` type($result)"
+
+
+@irdl_op_definition
+class BuiltinOp(Expression):
+    """The same for a function or an operator of the prelude."""
+
+    name = "hs.builtin"
+
+    function = prop_def(StringAttr)
+
+    assembly_format = "$function attr-dict `:` type($result)"
+
+
+@irdl_op_definition
+class LocalOp(Expression):
+    """The same for a parameter, or for what a `let` names."""
+
+    name = "hs.local"
+
+    variable = operand_def()
+
+    assembly_format = "$variable attr-dict `:` type($variable) `as` type($result)"
+
+
+@irdl_op_definition
+class ApplyOp(Expression):
+    """It may give the function fewer arguments than its definition has parameters, or more."""
+
+    name = "hs.apply"
+
+    function = operand_def()
+    arguments = var_operand_def()
+
+    assembly_format = "$function `(` $arguments `)` attr-dict `:` functional-type(operands, results)"
+
+
+@irdl_op_definition
+class ListOp(Expression):
+    name = "hs.list_of"
+
+    elements = var_operand_def()
+
+    assembly_format = "`[` $elements `]` attr-dict `:` functional-type(operands, results)"
+
+
+@irdl_op_definition
+class AnnotateOp(Expression):
+    """Its operand, which must have the type of its result."""
+
+    name = "hs.annotate"
+
+    value = operand_def()
+
+    assembly_format = "$value attr-dict `:` type($value) `as` type($result)"
+
+
+@irdl_op_definition
+class LambdaOp(Expression):
+    name = "hs.lambda"
+
+    body = region_def("single_block")
+
+    assembly_format = "$body attr-dict `:` type($result)"
+
+    def verify_(self) -> None:
+        _check_body(self.body)
+        if not self.body.block.args:
+            raise VerifyException("a lambda needs a parameter")
+
+
+@irdl_op_definition
+class IfOp(Expression):
+    """Evaluates only the arm that it needs."""
+
+    name = "hs.if"
+
+    condition = operand_def()
+    then_region = region_def("single_block")
+    else_region = region_def("single_block")
+
+    assembly_format = (
+        "$condition $then_region `else` $else_region attr-dict `:` type($condition) `->` type($result)"
+    )
+
+    def verify_(self) -> None:
+        for region in self.regions:
+            _check_body(region, parameters=0)
+
+
+@irdl_op_definition
+class LetOp(Expression):
+    """Each region takes what is named: the first so that a function can call itself."""
+
+    name = "hs.let"
+
+    bound = region_def("single_block")
+    body = region_def("single_block")
+
+    assembly_format = "$bound `in` $body attr-dict `:` type($result)"
+
+    def verify_(self) -> None:
+        for region in self.regions:
+            _check_body(region, parameters=1)
+
+
+def head_of(value: SSAValue) -> Operation | None:
+    """The op of the function that an expression applies, or of the expression itself if it applies none."""
+    while isinstance(op := value.owner, ApplyOp):
+        value = op.function
+    return op if isinstance(op, Operation) else None
+
+
+HS = Dialect(
+    "hs",
+    [
+        *(DefinitionOp, RuleOp, YieldOp, LiteralOp, GlobalOp, BuiltinOp, LocalOp),
+        *(ApplyOp, ListOp, AnnotateOp, LambdaOp, IfOp, LetOp),
+    ],
+    [ListType, ArrowType, VariableType, IOType, UnknownType],
+)

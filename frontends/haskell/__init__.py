@@ -1,0 +1,1 @@
+"""Reads a small subset of Haskell."""
