@@ -30,6 +30,7 @@ SAME = {
     "flags": "memref<?xi1>",
     "bytes": "memref<?xi8>",
     "pointer": "!llvm.ptr",
+    "pair": "!llvm.struct<(i32, i32)>",
 }
 TEXT = "".join(
     f"func.func @{name}(%x: {of}) -> {of} {{ func.return %x : {of} }}\n" for name, of in SAME.items()
@@ -231,11 +232,15 @@ def test_a_failed_check_raises(f):
     assert procedures.over(7, 2) == 3
 
 
+def test_a_pointer_is_an_address(f):
+    assert [f.pointer(address) for address in (0, 2**47 - 8)] == [0, 2**47 - 8]
+
+
 def test_what_cannot_be_called_says_why(f):
     for name, cause in (
         ("absent", "no function @absent"),
         ("pass", "private"),
-        ("pointer", "!llvm.ptr is not"),
+        ("pair", "is not a number or an array"),
     ):
         assert name not in f
         with pytest.raises(AttributeError, match=cause):
