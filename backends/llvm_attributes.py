@@ -7,6 +7,7 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerAttr, String
 from xdsl.ir import Attribute, Operation, TypeAttribute
 
 from ..dialects.hoopl_llvm import FUNCTION_KEYWORDS, ORDERINGS, UNIT_FLAGS, VISIBILITIES
+from ..semantics.evaluate import OVERFLOW_BITS
 from .llvm_values import Inexpressible, quoted, type_name
 
 _UNIT_FLAGS = {name: word for word, name in UNIT_FLAGS.items()}
@@ -29,7 +30,7 @@ def flags(op: Operation) -> str:
     words: list[str] = []
     for name, value in (*op.properties.items(), *op.attributes.items()):
         if name == "overflowFlags" and isinstance(value, IntegerAttr):
-            words += [flag for bit, flag in ((1, "nsw"), (2, "nuw")) if value.value.data & bit]
+            words += [flag for flag, bit in OVERFLOW_BITS.items() if value.value.data & bit]
         elif name in ("overflowFlags", "fastmathFlags") and isinstance(
             value, llvm.OverflowAttr | llvm.FastMathAttr
         ):

@@ -202,6 +202,8 @@ def _float_comparison(if_unordered: bool, function: Callable[[float, float], boo
 
 
 # In the order of MLIR's predicate numbers, and under LLVM's names.
+OVERFLOW_BITS = {"nsw": 1, "nuw": 2}
+"""As the llvm dialect holds them in an integer `overflowFlags`."""
 INT_COMPARISONS: dict[str, Evaluator] = {
     "eq": _int_comparison(signed, operator.eq),
     "ne": _int_comparison(signed, operator.ne),

@@ -27,7 +27,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 from . import raw
 from .builder import OpBuilder
 from .constants import Const, from_attribute
-from .evaluate import DIVISIONS, FLOAT_COMPARISONS, INT_COMPARISONS, OPERATIONS, Evaluator
+from .evaluate import DIVISIONS, FLOAT_COMPARISONS, INT_COMPARISONS, OPERATIONS, OVERFLOW_BITS, Evaluator
 
 ConstantOf: TypeAlias = Callable[[SSAValue], Const | None]
 _Test: TypeAlias = Callable[[Operation], bool]
@@ -102,7 +102,7 @@ class Compute(Model):
             if isinstance(value, UnitAttr):
                 flags.add(name)
             elif name == "overflowFlags" and isinstance(value, IntegerAttr):
-                flags.update(flag for bit, flag in enumerate(("nsw", "nuw")) if value.value.data >> bit & 1)
+                flags.update(flag for flag, bit in OVERFLOW_BITS.items() if value.value.data & bit)
             elif isinstance(members := getattr(value, "data", None), tuple | frozenset):
                 flags.update(map(str, members))
         return frozenset(flags)

@@ -22,7 +22,7 @@ from xdsl.ir import Attribute, Operation
 from ...dialects import hoopl_llvm
 from ...dialects.hoopl_llvm import ORDERINGS, UNIT_FLAGS, ZERO
 from ...semantics.constants import integer_type, to_attribute
-from ...semantics.evaluate import FLOAT_COMPARISONS, INT_COMPARISONS
+from ...semantics.evaluate import FLOAT_COMPARISONS, INT_COMPARISONS, OVERFLOW_BITS
 from .calls import FAST_MATH, fast_math, read_call
 from .constants import GEP_FLAGS
 from .scope import Line
@@ -34,7 +34,7 @@ _Reader: TypeAlias = Callable[[Line, str], Template]
 _READERS: dict[str, _Reader] = dict.fromkeys(("call", "tail", "musttail", "notail"), read_call)
 _STOCK = {op.name.removeprefix("llvm."): op for op in llvm.LLVM.operations}
 _OURS = {op.name.removeprefix("hoopl_llvm."): op for op in hoopl_llvm.HooplLLVM.operations}
-_FLAGS = {"nsw", "nuw", *UNIT_FLAGS, *FAST_MATH}
+_FLAGS = {*OVERFLOW_BITS, *UNIT_FLAGS, *FAST_MATH}
 _EXCEPTIONS = "invoke landingpad resume catchswitch catchpad catchret cleanuppad cleanupret"
 
 
@@ -62,11 +62,11 @@ def _flags(cls: type[Operation], *words: str) -> tuple[dict[str, Attribute], dic
     found: dict[str, Attribute] = {UNIT_FLAGS[word]: UnitAttr() for word in words if word in UNIT_FLAGS}
     if fast := [word for word in words if word in FAST_MATH]:
         found["fastmathFlags"] = fast_math(*fast)
-    overflow = [word for word in words if word in ("nsw", "nuw")]
+    overflow = [word for word in words if word in OVERFLOW_BITS]
     if overflow and cls is llvm.TruncOp:
         found["overflowFlags"] = llvm.OverflowAttr(tuple(map(llvm.OverflowFlag, overflow)))
     elif overflow or cls in (llvm.AddOp, llvm.SubOp, llvm.MulOp, llvm.ShlOp):
-        found["overflowFlags"] = IntegerAttr(("nsw" in words) + 2 * ("nuw" in words), i32)
+        found["overflowFlags"] = IntegerAttr(sum(OVERFLOW_BITS[word] for word in overflow), i32)
     known = cast(type[llvm.AddOp], cls).get_irdl_definition().properties
     return {k: v for k, v in found.items() if k in known}, {k: v for k, v in found.items() if k not in known}
 

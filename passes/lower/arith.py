@@ -19,8 +19,9 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from ...dialects import hoopl_llvm
 from ...semantics import raw
 from ...semantics.constants import integer_type
+from ...semantics.evaluate import OVERFLOW_BITS
 from .emitter import Emitter, lowers
-from .instructions import NSW, NUW, OVERFLOW_FLAGS, Instructions
+from .instructions import OVERFLOW_FLAGS, Instructions
 from .types import Unsupported, lane_type, lower_type, suffix, with_lanes
 
 _TWINS: dict[type[Operation], type[Operation]] = {
@@ -53,7 +54,6 @@ _TWINS: dict[type[Operation], type[Operation]] = {
     arith.FPToSIOp: hoopl_llvm.FPToSIOp,
     arith.FPToUIOp: hoopl_llvm.FPToUIOp,
 }
-_OVERFLOW_BITS = {"nsw": NSW, "nuw": NUW}
 
 
 def _result_type(op: Operation) -> Attribute:
@@ -106,7 +106,7 @@ def _twin(out: Emitter, op: Operation) -> SSAValue:
         check(lower_type(op.operand_types[0]), _result_type(op))
     if (overflow := op.properties.get("overflowFlags")) is not None:
         flags = cast(arith.IntegerOverflowAttr, overflow).data
-        properties["overflowFlags"] = OVERFLOW_FLAGS[sum(_OVERFLOW_BITS[flag.value] for flag in flags)]
+        properties["overflowFlags"] = OVERFLOW_FLAGS[sum(OVERFLOW_BITS[flag.value] for flag in flags)]
     if "predicate" in op.properties:
         properties["predicate"] = op.properties["predicate"]
     return out.value(_TWINS[type(op)], out.all(raw.operands(op)), _result_type(op), **properties)

@@ -29,7 +29,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...semantics import raw
 from ...semantics.constants import to_attribute, wrap
-from ...semantics.evaluate import INT_COMPARISONS
+from ...semantics.evaluate import INT_COMPARISONS, OVERFLOW_BITS
 from .symbols import Symbols
 from .types import (
     POINTER,
@@ -41,7 +41,7 @@ from .types import (
 )
 
 OpT = TypeVar("OpT", bound=Operation)
-NSW, NUW = 1, 2
+NSW, NUW = OVERFLOW_BITS["nsw"], OVERFLOW_BITS["nuw"]
 OVERFLOW_FLAGS = [IntegerAttr(bits, i32) for bits in range(4)]
 _EXACT = {"fastmathFlags": llvm.FastMathAttr(None)}
 _NOT_ATOMIC = IntegerAttr(0, i64)
