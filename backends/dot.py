@@ -10,6 +10,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.target import Target
 
+from ..dialects.phase_names import GRAPHS
 from ..passes.analyses import find_analysis
 from ..passes.sheet import Line, Sheet, make_sheet
 
@@ -19,6 +20,7 @@ _WIDTH = 70
 @dataclass(frozen=True)
 class DotTarget(Target):
     name = "hoopl-dot"
+    takes = (GRAPHS,)
 
     analysis: str = "constants"
 

@@ -1,17 +1,19 @@
 """Writes a program of the functional language, in any of its phases, as Haskell that reads back."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import IO
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp, StringAttr, i1
+from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr, i1
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.utils.target import Target
 
-from ..dialects import hs
-from ..semantics import CompileError
+from ..dialects import hs, rules
+from ..dialects.phase_names import FUNCTIONAL
+from ..semantics import CompileError, raw
 from ..semantics.hs_prelude import COMPARED, FIXITIES, KEYWORDS, OTHER_KEYWORDS, PRELUDE, SHOWN, type_text
 
 _OPEN, _APPLICATION, _ATOM = -1, 10, 11
@@ -21,49 +23,107 @@ _OPEN, _APPLICATION, _ATOM = -1, 10, 11
 @dataclass(frozen=True)
 class HaskellTarget(Target):
     name = "hs"
+    takes = FUNCTIONAL
 
     def emit(self, ctx: Context, module: ModuleOp, output: IO[str]) -> None:
         output.write(haskell_text(module))
 
 
 def haskell_text(module: ModuleOp) -> str:
-    defined = {op.sym_name.data for op in module.ops if isinstance(op, hs.DefinitionOp)}
-    parts = [_Writer(defined).top_level(op) for op in module.ops]
+    aliases = {
+        op.sym_name.data: name for op in module.ops if isinstance(op, hs.FunctionOp) and (name := _alias(op))
+    }
+    symbols, taken = dict[str, str](), {*KEYWORDS, *OTHER_KEYWORDS, *PRELUDE}
+    names = (op.sym_name.data for op in module.ops if isinstance(op, hs.DefinitionOp | hs.FunctionOp))
+    for name in sorted(names, key=lambda name: "." in name):  # Those of the source choose first.
+        symbols[name] = _unused(re.sub(r"[^\w']", "_", name), taken)
+    symbols.update(
+        (name, symbols[alias.string_value()] if isinstance(alias, SymbolRefAttr) else alias.data)
+        for name, alias in aliases.items()
+    )
+    shown = (op for op in module.ops if not (isinstance(op, hs.FunctionOp) and op.sym_name.data in aliases))
+    parts = dict.fromkeys(_Writer(symbols, {*taken}).top_level(op) for op in shown)
     return "\n\n".join(["{-# LANGUAGE ScopedTypeVariables #-}", *parts]) + "\n"
 
 
+def _alias(function: hs.FunctionOp) -> StringAttr | SymbolRefAttr | None:
+    """What a function that lifting has added only stands for: one of the prelude's, or a definition."""
+    first, *rest = function.body.ops
+    is_forwarding = len(rest) == 1 and tuple(first.operands) == function.body.block.args
+    if not is_forwarding or ".all." not in function.sym_name.data:
+        return function.builtin
+    return (
+        first.function
+        if isinstance(first, hs.PrimitiveOp)
+        else first.callee
+        if isinstance(first, hs.CallOp)
+        else function.builtin
+    )
+
+
+def _unused(stem: str, taken: set[str]) -> str:
+    names = (f"{stem}{number or ''}" for number in count())
+    taken.add(name := next(name for name in names if name not in taken))
+    return name
+
+
 def _variables(of: Attribute) -> list[str]:
-    if isinstance(of, hs.ArrowType | hs.ListType):
-        return list(dict.fromkeys(name for part in of.parameters for name in _variables(part)))
-    return [of.letter.data] if isinstance(of, hs.VariableType) else []
+    return [each.letter.data for each in hs.type_variables(of)]
 
 
 class _Writer:
-    def __init__(self, defined: set[str]):
-        self.defined, self.taken = defined, {*defined, *PRELUDE, *KEYWORDS, *OTHER_KEYWORDS}
+    def __init__(self, symbols: Mapping[str, str], taken: set[str]):
+        self.symbols, self.taken = symbols, taken
         self.names: dict[SSAValue, str] = {}
         self.scope: set[str] = set()
         """The type variables that an annotation can name."""
 
     def top_level(self, op: Operation) -> str:
-        if isinstance(op, hs.RuleOp):
-            variables = "".join(f"forall {each}. " for each in [self.binders(op.body)] if each)
-            left, right = (self.text(hs.yielded(op.body, side)) for side in (0, 1))
-            phase = f" {op.activation.data}" if op.activation else ""
-            return f'{{-# RULES "{op.rule_name.data}"{phase} {variables}{left} = {right} #-}}'
-        if not isinstance(op, hs.DefinitionOp):
+        if isinstance(op, hs.RuleOp | rules.RuleOp):
+            return self.rule(op)
+        if not isinstance(op, hs.DefinitionOp | hs.FunctionOp):
             raise CompileError(f"Haskell cannot express '{op.name}'", op)
-        name, lines = op.sym_name.data, list[str]()
+        name, lines = self.symbols[op.sym_name.data], list[str]()
         for mark in ("inline", "noinline"):
             if (value := op.attributes.get(f"hoopl.{mark}")) is not None:
                 phase = f" {value.data}" if isinstance(value, StringAttr) else ""
                 lines.append(f"{{-# {mark.upper()}{phase} {name} #-}}")
-        if op.signature is not None:
-            lines.append(self.signature(name, op.signature))
-        head = " ".join(
-            [name, *map(self.name, hs.parameters(op.body))] if op.signature else [name, self.binders(op.body)]
+        of = (
+            op.signature
+            if isinstance(op, hs.DefinitionOp)
+            else hs.arrows(op.body.block.arg_types, hs.yielded(op.body).type)
         )
-        return "\n".join([*lines, f"{head.strip()} = {self.text(hs.yielded(op.body))}"])
+        if of is not None:
+            lines.append(self.signature(name, of))
+        parameters = " ".join(map(self.name, hs.parameters(op.body))) if of else self.binders(op.body)
+        return "\n".join([*lines, f"{name} {parameters}".strip() + f" = {self.body(op.body)}"])
+
+    def rule(self, op: hs.RuleOp | rules.RuleOp) -> str:
+        variables = "".join(f"forall {each}. " for each in [self.binders(op.body)] if each)
+        if isinstance(op, hs.RuleOp):
+            left, right = (self.text(hs.yielded(op.body, side)) for side in (0, 1))
+        else:
+            sections = op.sections()
+            left, right = (
+                self.text(sections.left[-1].results[0]),
+                self.shared(sections.right, sections.results[0]),
+            )
+        phase = f" {op.activation.data}" if op.activation else ""
+        return f'{{-# RULES "{op.rule_name.data}"{phase} {variables}{left} = {right} #-}}'
+
+    def body(self, region: Region) -> str:
+        return self.shared([*region.ops][:-1], hs.yielded(region))
+
+    def shared(self, ops: Sequence[Operation], result: SSAValue) -> str:
+        """With a `let` for each value that is not used just once, and beside its definition."""
+        lets = ""
+        for op in ops:
+            users = raw.users(value := op.results[0])
+            is_atom = isinstance(op, hs.LiteralOp | hs.ClosureOp) and not op.operands
+            if not is_atom and [user.parent for user in users] != [op.parent]:
+                bound = self.text(value)
+                lets += f"let {self.name(value)} = {bound} in "
+        return lets + self.text(result)
 
     def signature(self, name: str, of: Attribute) -> str:
         """One that needs a class is only a comment, since the language has none."""
@@ -76,10 +136,8 @@ class _Writer:
 
     def name(self, value: SSAValue) -> str:
         if value not in self.names:
-            stem = value.name_hint if (value.name_hint or "").isidentifier() else "x"
-            names = (f"{stem}{number or ''}" for number in count())
-            self.names[value] = next(name for name in names if name not in self.taken)
-            self.taken.add(self.names[value])
+            stem = value.name_hint if value.name_hint and value.name_hint.isidentifier() else "x"
+            self.names[value] = _unused(stem, self.taken)
         return self.names[value]
 
     def binders(self, region: Region) -> str:
@@ -91,12 +149,33 @@ class _Writer:
 
     def text(self, value: SSAValue, least: int = _OPEN) -> str:
         """In parentheses if it binds less tightly than `least`."""
-        text, precedence = (
-            self.expression(value.owner) if isinstance(value.owner, Operation) else (self.name(value), _ATOM)
-        )
+        op = None if value in self.names else value.owner
+        text, precedence = self.expression(op) if isinstance(op, Operation) else (self.name(value), _ATOM)
         return text if precedence >= least else f"({text})"
 
+    def function(self, op: object) -> str | None:
+        """The name of the top-level function that it gives its operands to."""
+        match op:
+            case hs.BuiltinOp() | hs.PrimitiveOp():
+                return op.function.data
+            case hs.GlobalOp():
+                return self.symbols.get(op.symbol.string_value(), op.symbol.string_value())
+            case hs.CallOp() | hs.ClosureOp():
+                return self.symbols[op.callee.string_value()]
+            case _:
+                return None
+
+    def bare_name(self, value: SSAValue) -> str | None:
+        """If it is nothing but a name."""
+        if isinstance(op := value.owner, hs.LocalOp):
+            return self.name(op.variable)
+        return self.names.get(value) or (
+            None if not isinstance(op, Operation) or op.operands else self.function(op)
+        )
+
     def expression(self, op: Operation) -> tuple[str, int]:
+        if (name := self.function(op)) is not None:
+            return self.application(name, op.operands)
         match op:
             case hs.LiteralOp():
                 number = op.value.value.data
@@ -105,32 +184,29 @@ class _Writer:
                     if op.value.type == i1
                     else (str(number), _ATOM if number >= 0 else _OPEN)
                 )
-            case hs.GlobalOp():
-                return op.symbol.string_value(), _ATOM
-            case hs.BuiltinOp():
-                name = op.function.data
-                return name if name.isidentifier() else f"({name})", _ATOM
             case hs.LocalOp():
                 return self.name(op.variable), _ATOM
             case hs.ApplyOp():
-                return self.application(op.function, op.arguments)
+                if (name := self.bare_name(op.function)) is not None:
+                    return self.application(name, op.arguments)
+                return self.juxtaposed(self.text(op.function, _APPLICATION), op.arguments)
             case hs.ListOp():
                 return f"[{', '.join(map(self.text, op.elements))}]", _ATOM
             case hs.AnnotateOp():
-                return f"({self.text(op.value, 0)} :: {type_text(op.result.type)})", _ATOM
+                return f"({self.text(op.value, 0)} :: {type_text(op.stated)})", _ATOM
             case hs.LambdaOp():
-                return f"\\{self.binders(op.body)} -> {self.text(hs.yielded(op.body))}", _OPEN
+                return f"\\{self.binders(op.body)} -> {self.body(op.body)}", _OPEN
             case hs.IfOp():
-                condition, yes, no = map(self.text, (op.condition, *map(hs.yielded, op.regions)))
+                condition, yes, no = self.text(op.condition), *map(self.body, op.regions)
                 return f"if {condition} then {yes} else {no}", _OPEN
             case hs.LetOp():
                 return self.let(op), _OPEN
             case _:
                 raise CompileError(f"Haskell cannot express '{op.name}'", op)
 
-    def application(self, function: SSAValue, arguments: Sequence[SSAValue]) -> tuple[str, int]:
-        name = function.owner.function.data if isinstance(function.owner, hs.BuiltinOp) else ""
-        if name in FIXITIES and len(arguments) == 2 and not name.isidentifier():
+    def application(self, name: str, arguments: Sequence[SSAValue]) -> tuple[str, int]:
+        is_operator = name in FIXITIES and not name.isidentifier()
+        if is_operator and len(arguments) == 2:
             precedence, side = FIXITIES[name]
             left, right = (
                 self.text(each, precedence + (side != which))
@@ -138,24 +214,21 @@ class _Writer:
             )
             return f"{left} {name} {right}", precedence
         if (name, len(arguments)) in (("enumFrom", 1), ("enumFromTo", 2)):
-            first, *last = map(self.text, arguments)
+            first, *last = (self.text(each, 0) for each in arguments)
             return f"[{' '.join([first, '..', *last])}]", _ATOM
         if (name, len(arguments)) == ("negate", 1):
             return f"-{self.text(arguments[0], _APPLICATION)}", _OPEN
-        first = arguments[0].owner if arguments else None
-        if (name, len(arguments)) == ("flip", 2) and (operator := self.operator(first)) is not None:
+        if (name, len(arguments)) == ("flip", 2) and (inner := self.bare_name(arguments[0])) not in (
+            None,
+            "-",
+        ):
+            operator = inner if inner in FIXITIES and not inner.isidentifier() else f"`{inner}`"
             return f"({operator} {self.text(arguments[1], _APPLICATION)})", _ATOM
-        return " ".join(
-            [self.text(function, _APPLICATION), *(self.text(each, _ATOM) for each in arguments)]
-        ), _APPLICATION
+        return self.juxtaposed(f"({name})" if is_operator else name, arguments)
 
-    def operator(self, op: object) -> str | None:
-        """As a section spells it."""
-        if isinstance(op, hs.BuiltinOp) and not op.function.data.isidentifier():
-            return None if op.function.data == "-" else op.function.data
-        return (
-            f"`{self.expression(op)[0]}`" if isinstance(op, hs.BuiltinOp | hs.GlobalOp | hs.LocalOp) else None
-        )
+    def juxtaposed(self, function: str, arguments: Sequence[SSAValue]) -> tuple[str, int]:
+        words = [function, *(self.text(each, _ATOM) for each in arguments)]
+        return " ".join(words), _APPLICATION if arguments else _ATOM
 
     def let(self, op: hs.LetOp) -> str:
         (inner,), (outer,), scope = hs.parameters(op.bound), hs.parameters(op.body), set(self.scope)

@@ -15,6 +15,7 @@ from xdsl.utils.target import Target
 from ..dataflow import Facts, tracing
 from ..dataflow.flow_graph import FlowGraph
 from ..dataflow.trace import Source, Step, Tracer
+from ..dialects.phase_names import GRAPHS
 from ..passes.analyses import find_analysis
 from ..passes.sheet import FactNotes, Notes, make_sheet
 from ..semantics import CompileError, Function, defined_functions, model_of
@@ -89,6 +90,7 @@ def _place(graph: FlowGraph, step: Step) -> tuple[int, int]:
 @dataclass(frozen=True)
 class HTMLTarget(Target):
     name = "hoopl-html"
+    takes = (GRAPHS,)
 
     analysis: str = "constants"
 

@@ -10,6 +10,7 @@ from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation
 
+from ..passes.haskell import as_graphs
 from ..passes.lower.symbols import FAIL, is_declaration, is_private
 from ..passes.lower.types import is_memref
 from ..semantics import CompileError, Function, model_of, verify
@@ -234,6 +235,7 @@ def jit(module: ModuleOp | str, level: int = 3, shared_libs: Iterable[str | Path
     if not isinstance(module, ModuleOp):  # pyright: ignore[reportUnnecessaryIsInstance]
         raise TypeError(f"expected a ModuleOp or MLIR text, not {type(module).__name__}")
     verify(module)
+    module = as_graphs(module)
     names, refusals = list[str](), dict[str, str]()
     for name, (op, model) in functions_by_name(module).items():
         try:

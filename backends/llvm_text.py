@@ -14,6 +14,8 @@ from xdsl.utils.target import Target
 
 from ..dataflow import BasicBlock, C, Graph
 from ..dialects.hoopl_llvm import REENTERED, AliasOp
+from ..dialects.phase_names import FUNCTIONAL, GRAPHS
+from ..passes.haskell import as_graphs
 from ..passes.lower.symbols import is_declaration, name_of
 from ..passes.to_llvm import is_lowered, lower
 from ..semantics import CompileError, edges_of, raw
@@ -26,6 +28,7 @@ from .runner_utils import BFLOAT_ROUNDING, LIBC, UTILITIES
 @dataclass(frozen=True)
 class LLVMTarget(Target):
     name = "hoopl-llvm"
+    takes = (GRAPHS, *FUNCTIONAL)
 
     def emit(self, ctx: Context, module: ModuleOp, output: IO[str]) -> None:
         output.write(llvm_text(module))
@@ -33,6 +36,7 @@ class LLVMTarget(Target):
 
 def lowered(module: ModuleOp, is_whole_program: bool = False) -> ModuleOp:
     """The module itself if it is lowered already, and otherwise a lowered copy."""
+    module = as_graphs(module)
     is_done = all(map(is_lowered, raw.ops_under(module)))
     return module if is_done else lower(module, is_whole_program)
 

@@ -11,6 +11,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 from xdsl.utils.target import Target
 
 from ..dialects import hoopl
+from ..dialects.phase_names import GRAPHS
 from ..dialects.rules import RuleOp
 from ..semantics import CompileError, Edge, edges_of, raw
 from ..semantics.constants import int_width
@@ -25,6 +26,7 @@ _OPS = {*hoopl.Hoopl.operations, *_OPERATORS, arith.CmpiOp, arith.ConstantOp} - 
 @dataclass(frozen=True)
 class ProcTarget(Target):
     name = "proc"
+    takes = (GRAPHS,)
 
     def emit(self, ctx: Context, module: ModuleOp, output: IO[str]) -> None:
         output.write(proc_text(module))

@@ -1,9 +1,12 @@
 """The process that compiled code runs in: its libc, and a child in which a crash is only an exit status."""
 
 import ctypes
+import mmap
 import os
+import resource
 import signal
 import sys
+import time
 from collections.abc import Callable
 
 _PR_SET_PDEATHSIG = 1
@@ -25,6 +28,20 @@ def flush_python() -> None:
             stream.flush()
 
 
+def timed_in_child(work: Callable[[], int]) -> tuple[int, float]:
+    """Also the seconds that it took, without those of making and ending a process as large as this one."""
+    clock = memoryview(mmap.mmap(-1, 16)).cast("d")
+
+    def timed() -> int:
+        clock[0] = time.monotonic()
+        status = work()
+        clock[1] = time.monotonic()
+        return status
+
+    status = run_in_child(timed)
+    return status, (clock[1] or time.monotonic()) - clock[0]
+
+
 def run_in_child(work: Callable[[], int]) -> int:
     """The status that `work` returns or exits with, or minus the signal that ended it."""
     flush_python()
@@ -43,6 +60,15 @@ def run_in_child(work: Callable[[], int]) -> int:
             LIBC.fflush(None)
             os._exit(status & 255)  # pyright: ignore[reportPrivateUsage]
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def grow_stack(size: int) -> None:
+    """Let the main thread's stack grow to `size` bytes, or as near as the hard limit allows."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    if soft != resource.RLIM_INFINITY and soft < size:
+        resource.setrlimit(
+            resource.RLIMIT_STACK, (size if hard == resource.RLIM_INFINITY else min(size, hard), hard)
+        )
 
 
 def write_after_program(text: str) -> None:

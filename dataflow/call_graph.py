@@ -2,9 +2,11 @@
 
 from xdsl.ir import Operation
 
-from ..semantics import Call, Function, defined_functions, functions_in, model_of, raw
+from ..semantics import Call, Closure, Function, defined_functions, functions_in, model_of, raw
 from ..semantics.models import MODELS
 from .order import depth_first, loop_heads, loop_order
+
+_NAMING = (Call, Closure)
 
 
 class CallGraph:
@@ -24,8 +26,9 @@ class CallGraph:
         """Callees before their callers, with those that call one another together."""
 
     def callees_of(self, function: Operation) -> list[int]:
-        """As its body now is."""
-        callees = (self.callee(op) for op in raw.ops_under(function) if isinstance(MODELS[type(op)], Call))
+        """As its body now is. A closure counts, since a call of it may come to be known."""
+        ops = raw.ops_under(function)
+        callees = (self.callee(op) for op in ops if isinstance(MODELS[type(op)], _NAMING))
         return [number for number in dict.fromkeys(callees) if number is not None]
 
     def callee(self, op: Operation) -> int | None:
@@ -43,7 +46,7 @@ class CallGraph:
 
 def _key(op: Operation) -> tuple[int, str]:
     """The block of the function that a call is in, and the name that it calls."""
-    if not isinstance(model := model_of(op), Call):
+    if not isinstance(model := model_of(op), _NAMING):
         return 0, ""
     caller = op.parent_op()
     while caller is not None and not isinstance(model_of(caller), Function):

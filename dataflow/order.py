@@ -65,6 +65,18 @@ def loop_heads(successors: Sequence[Sequence[int]], head: Sequence[int]) -> set[
     return {*head, *(node for node, targets in enumerate(successors) if node in targets)} - {-1}
 
 
+def components(successors: Sequence[Sequence[int]]) -> list[list[int]]:
+    """The sets of nodes that reach one another, each after those that it reaches."""
+    everything = range(len(successors))
+    head, found = depth_first(successors, everything).loop_head, dict[int, list[int]]()
+    for node in loop_order(successors, everything, backward=True):
+        outermost = node
+        while head[outermost] >= 0:
+            outermost = head[outermost]
+        found.setdefault(outermost, []).append(node)
+    return list(found.values())
+
+
 def loop_order(successors: Sequence[Sequence[int]], roots: Iterable[int], backward: bool) -> list[int]:
     """Reverse postorder, or postorder if `backward`, with each loop in one piece and its head first.
 

@@ -48,21 +48,24 @@ from xdsl.printer import Printer
 from xdsl.traits import HasParent, IsolatedFromAbove, SymbolOpInterface
 from xdsl.utils.exceptions import VerifyException
 
+from .heap import HEAP_OPS, RefType
 from .rules import GuardOp, LeftOp, RightOp, RuleOp, TypeVariable
 from .shapes import ClosedOpen, OpenClosed, OpenOpen
 
 MEMORY_WORDS = 1 << 20
 """Addresses run from 0 to one less than this."""
+STACK_BYTES = "hoopl.stack_bytes"
+"""The attribute of a module that asks `--run` for a stack of that size."""
 
 
 @irdl_attr_definition
 class VarType(ParametrizedAttribute, TypeAttribute):
-    """A mutable variable that holds one integer or float."""
+    """A mutable variable that holds one integer, float or reference."""
 
     name = "hoopl.var"
 
     element: Attribute = param_def(
-        SignlessIntegerConstraint | base(IndexType) | base(Float32Type) | base(Float64Type)
+        SignlessIntegerConstraint | base(IndexType) | base(Float32Type) | base(Float64Type) | base(RefType)
     )
 
 
@@ -353,6 +356,7 @@ Hoopl = Dialect(
         LeftOp,
         GuardOp,
         RightOp,
+        *HEAP_OPS,
     ],
-    [VarType, TypeVariable],
+    [VarType, TypeVariable, RefType],
 )

@@ -1,11 +1,19 @@
 """The functional language. One set of ops serves all its phases, and `semantics/hs_phases.py` says which.
 
-An expression is a tree of ops, whose root gives its value. `Int` is `i64`, and `Bool` is `i1`.
+Until lambdas are lifted, an expression is a tree of ops, whose root gives its value. `Int` is `i64`, and
+`Bool` is `i1`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from xdsl.dialects.builtin import IntegerAttr, StringAttr, SymbolNameConstraint, SymbolRefAttr
+from xdsl.dialects.builtin import (
+    FlatSymbolRefAttrConstr,
+    FunctionType,
+    IntegerAttr,
+    StringAttr,
+    SymbolNameConstraint,
+    SymbolRefAttr,
+)
 from xdsl.ir import Attribute, Dialect, Operation, ParametrizedAttribute, Region, SSAValue, TypeAttribute
 from xdsl.irdl import (
     IRDLOperation,
@@ -19,7 +27,7 @@ from xdsl.irdl import (
     traits_def,
     var_operand_def,
 )
-from xdsl.traits import IsolatedFromAbove, IsTerminator, SymbolOpInterface
+from xdsl.traits import HasParent, IsolatedFromAbove, IsTerminator, SymbolOpInterface
 from xdsl.utils.exceptions import VerifyException
 
 from .rules import Activation
@@ -70,6 +78,37 @@ def arrows(arguments: Sequence[Attribute], result: Attribute) -> Attribute:
     for argument in reversed(arguments):
         result = ArrowType(argument, result)
     return result
+
+
+def split_arrows(of: Attribute, count: int) -> tuple[list[Attribute], Attribute]:
+    """Undoes `arrows`, for at most `count` arguments."""
+    arguments: list[Attribute] = []
+    while len(arguments) < count and isinstance(of, ArrowType):
+        arguments.append(of.argument)
+        of = of.result
+    return arguments, of
+
+
+def type_variables(of: Attribute) -> list[VariableType]:
+    if isinstance(of, ArrowType | ListType):
+        return list(dict.fromkeys(each for part in of.parameters for each in type_variables(part)))
+    return [of] if isinstance(of, VariableType) else []
+
+
+def match_type(
+    general: Attribute, special: Attribute, known: Mapping[Attribute, Attribute]
+) -> dict[Attribute, Attribute] | None:
+    """`known`, with what the other variables must be for one type to become the other. None if it cannot."""
+    found, pending = dict(known), [(general, special)]
+    while pending:
+        general, special = pending.pop()
+        if isinstance(general, ArrowType | ListType) and isinstance(special, type(general)):
+            pending += zip(general.parameters, special.parameters)
+        elif special != (
+            found.setdefault(general, special) if isinstance(general, VariableType) else general
+        ):
+            return None
+    return found
 
 
 def parameters(region: Region) -> Sequence[SSAValue]:
@@ -205,13 +244,14 @@ class ListOp(Expression):
 
 @irdl_op_definition
 class AnnotateOp(Expression):
-    """Its operand, which must have the type of its result."""
+    """Its operand, which must have the stated type."""
 
     name = "hs.annotate"
 
     value = operand_def()
+    stated = prop_def()
 
-    assembly_format = "$value attr-dict `:` type($value) `as` type($result)"
+    assembly_format = "$value `as` $stated attr-dict `:` functional-type(operands, results)"
 
 
 @irdl_op_definition
@@ -263,6 +303,70 @@ class LetOp(Expression):
             _check_body(region, parameters=1)
 
 
+@irdl_op_definition
+class FunctionOp(IRDLOperation):
+    """A definition or a lambda, once lambdas are lifted. It keeps a definition's marks."""
+
+    name = "hs.function"
+
+    sym_name = prop_def(SymbolNameConstraint())
+    function_type = prop_def(FunctionType)
+    builtin = opt_prop_def(StringAttr)
+    """The function of the prelude that it is."""
+    body = region_def("single_block")
+
+    traits = traits_def(IsolatedFromAbove(), SymbolOpInterface())
+
+    def verify_(self) -> None:
+        if not isinstance(self.body.block.last_op, ReturnOp):
+            raise VerifyException("a function must end by returning a value")
+
+
+@irdl_op_definition
+class ReturnOp(IRDLOperation):
+    """Gives the value of a function."""
+
+    name = "hs.return"
+
+    value = operand_def()
+
+    traits = traits_def(IsTerminator(), HasParent(FunctionOp))
+    assembly_format = "$value attr-dict `:` type($value)"
+
+
+class _Naming(Expression):
+    callee = prop_def(FlatSymbolRefAttrConstr)
+    arguments = var_operand_def()
+
+    assembly_format = "$callee `(` $arguments `)` attr-dict `:` functional-type(operands, results)"
+
+
+@irdl_op_definition
+class CallOp(_Naming):
+    """Gives a function all its arguments."""
+
+    name = "hs.call"
+
+
+@irdl_op_definition
+class ClosureOp(_Naming):
+    """Gives a function fewer. What a lambda captures are its first arguments."""
+
+    name = "hs.closure"
+
+
+@irdl_op_definition
+class PrimitiveOp(Expression):
+    """Gives a function of the prelude all its arguments."""
+
+    name = "hs.primitive"
+
+    function = prop_def(StringAttr)
+    arguments = var_operand_def()
+
+    assembly_format = "$function `(` $arguments `)` attr-dict `:` functional-type(operands, results)"
+
+
 def head_of(value: SSAValue) -> Operation | None:
     """The op of the function that an expression applies, or of the expression itself if it applies none."""
     while isinstance(op := value.owner, ApplyOp):
@@ -275,6 +379,7 @@ HS = Dialect(
     [
         *(DefinitionOp, RuleOp, YieldOp, LiteralOp, GlobalOp, BuiltinOp, LocalOp),
         *(ApplyOp, ListOp, AnnotateOp, LambdaOp, IfOp, LetOp),
+        *(FunctionOp, ReturnOp, CallOp, ClosureOp, PrimitiveOp),
     ],
     [ListType, ArrowType, VariableType, IOType, UnknownType],
 )

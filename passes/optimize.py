@@ -4,10 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from ..dataflow.call_graph import CallGraph
 from ..dataflow.fuel import current_fuel
+from ..dialects.phase_names import FUNCTIONAL
+from ..semantics.phases import phase_of
 from .across_functions import pass_constants, remove_unused_functions
 from .calls import folding_calls, remove_dead_code_and_calls
 from .inlining_policy import InliningPolicy
@@ -29,6 +33,14 @@ class Optimize(OptimizationPass):
 
     inline: bool = True
     """If not, nothing else is done that makes the code larger."""
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        if phase_of(op) not in FUNCTIONAL:
+            return super().apply(ctx, op)
+        from .haskell.pipeline import lower_with_rules  # Other inputs need not import it.
+
+        with lower_with_rules(ctx, op, self.inline):
+            super().apply(ctx, op)
 
     def optimize(self, surroundings: Surroundings) -> None:
         _Optimizer(surroundings, self.inline).run()

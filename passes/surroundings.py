@@ -40,6 +40,10 @@ def exporting(*names: str) -> Generator[None]:
         _exports.reset(token)
 
 
+def exported() -> Sequence[str]:
+    return "main", *_exports.get()
+
+
 def size_of(op: Operation) -> int:
     """The ops under it, less labels and constants, which cost nothing."""
     return sum(not isinstance(MODELS[type(inner)], Label | Literal) for inner in raw.ops_under(op))
@@ -66,7 +70,7 @@ class Surroundings:
         self.rules = [Rule(op) for op in (*rules_in(module), *(current_settings.get() or Settings()).rules)]
         self.reserved = {name for rule in self.rules for name in rule.left_callees}
         """The functions that rules look for. A call to one stays as it is while its results are used."""
-        self.exports = {"main", *_exports.get(), *self.reserved}
+        self.exports = {*exported(), *self.reserved}
         self.exports.update(name for rule in self.rules for name in rule.right_callees)
 
     def functions(self) -> list[Operation]:

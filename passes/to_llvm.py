@@ -14,14 +14,16 @@ from xdsl.passes import ModulePass
 
 from ..dataflow import Graph
 from ..dataflow.passes import collection_paused
+from ..dialects.heap import HEAP_OPS
 from ..dialects.hoopl_llvm import AliasOp
 from ..dialects.rules import RuleOp
 from ..semantics import CompileError, Function, model_of, raw
 from .flatten import flatten
-from .lower import control, hoopl  # noqa: F401  # pyright: ignore[reportUnusedImport]
+from .lower import control, heap, hoopl  # noqa: F401  # pyright: ignore[reportUnusedImport]
 from .lower.emitter import LOWERINGS, Emitter, Lowered, refusal
 from .lower.functions import lower_header
 from .lower.memref import lower_global
+from .lower.ownership import count_references
 from .lower.symbols import Symbols, is_declaration
 from .lower.types import Descriptor, Unsupported, spread_types
 
@@ -46,18 +48,19 @@ def lower(module: ModuleOp, is_whole_program: bool = False) -> ModuleOp:
     """A lowered copy of `module`, without its unreachable blocks."""
     ops = [op for op in raw.ops_in(module.body.block) if not isinstance(op, RuleOp)]
     symbols = Symbols(ops, is_whole_program)
+    has_objects = not {*HEAP_OPS}.isdisjoint(map(type, raw.ops_under(module)))
     with collection_paused():
-        lowered = [_lower_top_level(op, symbols) for op in ops]
+        lowered = [_lower_top_level(op, symbols, has_objects) for op in ops]
     return ModuleOp([*lowered, *symbols.added], module.attributes)
 
 
-def _lower_top_level(op: Operation, symbols: Symbols) -> Operation:
+def _lower_top_level(op: Operation, symbols: Symbols, has_objects: bool) -> Operation:
     model = model_of(op)
     try:
         if isinstance(model, Function):
             lowered = op.clone_without_regions() if is_lowered(op) else lower_header(op, model, symbols)
             if not is_declaration(op):
-                with _flattened(op) as flat:
+                with _prepared(op, has_objects) as flat:
                     _lower_body(model.body(flat), lowered.regions[0], Emitter(symbols))
         elif isinstance(op, memref.GlobalOp):
             lowered = lower_global(op, symbols)
@@ -72,10 +75,13 @@ def _lower_top_level(op: Operation, symbols: Symbols) -> Operation:
 
 
 @contextmanager
-def _flattened(function: Operation) -> Generator[Operation]:
-    """The function, or a copy with no regions or `affine`. An error in the copy is moved to the original."""
+def _prepared(function: Operation, has_objects: bool) -> Generator[Operation]:
+    """The function, or a copy that counts references and has no regions or `affine`.
+
+    An error in the copy is moved to the original.
+    """
     ops = (op for block in raw.blocks_in(function.regions[0]) for op in raw.ops_in(block))
-    if not any(op.regions or op.name.startswith("affine.") for op in ops):
+    if not has_objects and not any(op.regions or op.name.startswith("affine.") for op in ops):
         yield function
         return
     copy = function.clone()
@@ -84,6 +90,8 @@ def _flattened(function: Operation) -> Generator[Operation]:
         for op in raw.ops_under(copy):
             _expand(op)
         flatten(copy)
+        if has_objects:
+            count_references(copy)
         yield copy
     except CompileError as error:
         raise CompileError(str(error), originals.get(error.at, function)) from None

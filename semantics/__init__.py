@@ -7,8 +7,10 @@ from .folders import folds
 from .memory import Allocate, Data, Derive, Free, Global, Null
 from .models import (
     Access,
+    Apply,
     Branch,
     Call,
+    Closure,
     Compare,
     Compute,
     Conditional,
@@ -45,8 +47,10 @@ from .verifier import verify
 __all__ = [
     "Access",
     "Allocate",
+    "Apply",
     "Branch",
     "Call",
+    "Closure",
     "Compare",
     "CompileError",
     "Compute",

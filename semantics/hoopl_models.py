@@ -6,7 +6,7 @@ from typing import cast
 from xdsl.dialects import arith
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ..dialects import hoopl, rules
+from ..dialects import heap, hoopl, rules
 from .builder import OpBuilder
 from .models import (
     Access,
@@ -19,6 +19,7 @@ from .models import (
     Jump,
     Label,
     Load,
+    Plain,
     Reach,
     Return,
     Slot,
@@ -42,7 +43,11 @@ class HooplBuilder(OpBuilder):
         return hoopl.SetOp(variable, value)
 
     def undefined(self, value_type: Attribute) -> Operation:
-        return self.constant(0, value_type)
+        return (
+            heap.NullOp.create(result_types=[heap.REF])
+            if value_type == heap.REF
+            else self.constant(0, value_type)
+        )
 
 
 def _may_divide_by_zero(op: Operation, constant: ConstantOf) -> bool:
@@ -79,6 +84,10 @@ register(Store(address=0, value=1, is_typed=True, undefined=False), hoopl.SetOp)
 register(Compute("wrapping_floor_sdiv", fails=_may_divide_by_zero), hoopl.DivOp)
 register(_Load(address=0, undefined=False, fails=_may_be_outside_memory), hoopl.LoadOp)
 register(_Store(address=0, value=1, undefined=False, fails=_may_be_outside_memory), hoopl.StoreOp)
+register(Plain(), heap.NullOp)
+register(Plain(reads=True), heap.NewOp)  # As if it read the allocator's state, so that two stay two.
+register(Plain(reads=True, undefined=True), heap.TagOp, heap.FieldsOp)
+register(Plain(reads=True, writes=True, undefined=True), heap.RenewOp)
 register(Jump(), hoopl.GotoOp)
 register(Conditional(), hoopl.CondOp)
 register(Invoke(), hoopl.CallOp)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Generic, TypeVar, final, overload
 
 from xdsl.dialects.builtin import ModuleOp, i1
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ..dialects import hs
+from ..dialects import hs, phase_names, rules
+from . import raw
 from .errors import CompileError
-from .hs_prelude import PRELUDE, type_text
-from .phases import Phase, phase_of
+from .hs_prelude import ARITIES, COMBINATORS, PRELUDE, type_text
+from .phases import Phase, phase_of, set_phase
 
 
 def _check_names(op: Operation) -> str | None:
@@ -51,8 +53,33 @@ def _equal_types(op: Operation) -> list[tuple[Attribute | None, Attribute]]:
             return []
 
 
-PARSED = Phase("parsed", adds=[*hs.HS.operations], check=_check_names)
-TYPED = Phase("typed", PARSED, removes=[hs.AnnotateOp], check=_check_types)
+def _check_instances(op: Operation) -> str | None:
+    values = (*op.results, *(each for region in op.regions for each in hs.parameters(region)))
+    return "a type must have no variables" if any(hs.type_variables(each.type) for each in values) else None
+
+
+def _check_arities(op: Operation) -> str | None:
+    if isinstance(op, hs.PrimitiveOp):
+        name, whole = op.function.data, hs.arrows(op.arguments.types, op.result.type)
+        is_saturated = name not in COMBINATORS and ARITIES.get(name) == len(op.arguments)
+        if not is_saturated or hs.match_type(PRELUDE[name], whole, {}) is None:
+            return f"there is no primitive '{name}' with these operands and this result"
+    return None
+
+
+_TREES = [hs.DefinitionOp, hs.RuleOp, hs.GlobalOp, hs.BuiltinOp, hs.LocalOp, hs.LambdaOp, hs.LetOp]
+_FIRST_ORDER = [hs.FunctionOp, hs.ReturnOp, hs.CallOp, hs.ClosureOp, hs.PrimitiveOp]
+
+PARSED = Phase(phase_names.PARSED, adds={*hs.HS.operations} - {*_FIRST_ORDER}, check=_check_names)
+TYPED = Phase(phase_names.TYPED, PARSED, removes=[hs.AnnotateOp], check=_check_types)
+SPECIALIZED = Phase(phase_names.SPECIALIZED, TYPED, check=_check_instances)
+LIFTED = Phase(
+    phase_names.LIFTED,
+    SPECIALIZED,
+    adds=[*_FIRST_ORDER, rules.RuleOp, rules.LeftOp, rules.RightOp],
+    removes=_TREES,
+    check=_check_arities,
+)
 
 
 @final
@@ -65,7 +92,18 @@ class Typed:
     phase = TYPED
 
 
-P = TypeVar("P", Parsed, Typed)
+@final
+class Specialized:
+    phase = SPECIALIZED
+
+
+@final
+class Lifted:
+    phase = LIFTED
+
+
+P = TypeVar("P", Parsed, Typed, Specialized, Lifted)
+Q = TypeVar("Q", Parsed, Typed, Specialized, Lifted)
 
 
 class Program(Generic[P]):
@@ -80,9 +118,19 @@ class Program(Generic[P]):
         self.rules = [op for op in module.ops if isinstance(op, hs.RuleOp)]
 
     @overload
-    def type_of(self: Program[Typed], value: SSAValue) -> Attribute: ...
+    def type_of(
+        self: Program[Typed] | Program[Specialized] | Program[Lifted], value: SSAValue
+    ) -> Attribute: ...
     @overload
     def type_of(self: Program[Parsed], value: SSAValue) -> Attribute | None: ...
     def type_of(self, value: SSAValue) -> Attribute | None:
         """Of a parameter or an expression. Before inference it is None unless the source gives it."""
         return None if value.type == hs.UNKNOWN else value.type
+
+    def become(self, phase: type[Q], ops: Sequence[Operation]) -> Program[Q]:
+        """Put these ops in place of those in the module."""
+        for op in raw.ops_in(self.module.body.block):
+            raw.erase(op)
+        self.module.body.block.add_ops(ops)
+        set_phase(self.module, phase.phase.name)
+        return Program(self.module, phase)

@@ -68,6 +68,13 @@ PRELUDE = {
     name: arrows(types[:-1], types[-1]) for names, types in _SIGNATURES.items() for name in names.split()
 }
 
+COMBINATORS = ("id", "const", "flip", "$", ".", "&&", "||")
+"""Those that the language itself can define. The others are primitives."""
+ARITIES = {name: len(types) - 1 for names, types in _SIGNATURES.items() for name in names.split()}
+CONSUMERS = ("foldl", "sum", "product", "length")
+"""Those that walk a list. The other functions of lists only describe one."""
+DIVISIONS = ("div", "mod", "quot", "rem")
+
 
 class Fixity(NamedTuple):
     precedence: int

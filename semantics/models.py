@@ -54,6 +54,10 @@ class Model:
         """Whether `op` can go when nothing uses its results."""
         return not self.writes and (self.fails is None or not self.fails(op, constant))
 
+    def variant(self, op: Operation) -> str | None:
+        """The name that tells it from the other ops of its class, such as that of a call's callee."""
+        return None
+
 
 class Plain(Model):
     """An op that is known only by its effects. With none, it is pure."""
@@ -248,6 +252,9 @@ class Call(Fixture):
         symbol = op.properties.get("callee")
         return symbol.string_value() if isinstance(symbol, SymbolRefAttr) else None
 
+    def variant(self, op: Operation) -> str | None:
+        return self.callee(op)
+
     def arguments(self, op: Operation) -> Sequence[SSAValue]:
         return raw.operands(op)
 
@@ -257,6 +264,24 @@ class Call(Fixture):
         raw.set_operands(op, [*arguments, *others])
         if "operandSegmentSizes" in op.properties:
             set_segment_sizes(op, [len(arguments), *segment_sizes(op)[1:]])
+
+
+class Closure(Plain):
+    """Gives the function in the property `callee` its first arguments, for an `Apply` to give it the rest."""
+
+    def callee(self, op: Operation) -> str:
+        return cast(SymbolRefAttr, op.properties["callee"]).string_value()
+
+    def variant(self, op: Operation) -> str | None:
+        return self.callee(op)
+
+
+class Apply(Plain):
+    """Applies its first operand, which a `Closure` has made, to the others."""
+
+    @abstractmethod
+    def direct(self, op: Operation, closure: Operation, callee: Operation) -> Sequence[Operation]:
+        """Ops that do the same for a known closure of `callee`. The last gives the results."""
 
 
 class Edge(NamedTuple):
@@ -435,6 +460,10 @@ class Function(Fixture):
         """Whether its ops mean the same in the body of `caller`."""
         return type(op) is type(caller)
 
+    def delaying_mark(self, op: Operation, activation: str | None) -> str:
+        """How its source says to inline it only when `activation` is active, or with None never."""
+        return "hoopl.noinline" if activation is None else f'hoopl.noinline = "{activation}"'
+
     def is_reentered(self, op: Operation) -> bool:
         """Whether control may come back into it by a way that its graph does not show, as after `longjmp`."""
         return False
@@ -456,7 +485,19 @@ class Equation(Fixture):
     """A rewrite rule. Its body is a pattern, which never runs and may name functions that are not here."""
 
 
-DIALECTS_WITH_MODELS = {"arith", "cf", "func", "hoopl", "hoopl_llvm", "llvm", "math", "memref", "scf", "ub"}
+DIALECTS_WITH_MODELS = {
+    "arith",
+    "cf",
+    "func",
+    "hoopl",
+    "hoopl_llvm",
+    "hs",
+    "llvm",
+    "math",
+    "memref",
+    "scf",
+    "ub",
+}
 _registered: dict[type[Operation], Model] = {ModuleOp: Module()}
 
 

@@ -9,12 +9,11 @@ from importlib import import_module
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 
+from ..dialects.phase_names import GRAPHS
 from .errors import CompileError
 
 PHASE_KEY = "hoopl.phase"
 """The attribute of a module that names its phase."""
-GRAPHS = "graphs"
-"""The phase of a module that names none: functions of blocks, in any dialect."""
 
 _phases: dict[str, Phase] = {}
 

@@ -22,6 +22,7 @@ from .models import (
     Access,
     Branch,
     Call,
+    Closure,
     Compare,
     Compute,
     Equation,
@@ -97,6 +98,8 @@ class _Verifier:
             pass
         elif isinstance(model, Call):
             self.check_call(op, model)
+        elif isinstance(model, Closure):
+            _check_closure(op, model, self.symbols.get(model.callee(op)))
         elif isinstance(model, Plain):
             self.check_symbols(op)
         if op.regions:
@@ -187,6 +190,14 @@ def check_call(op: Operation, model: Call, callee: Operation | None) -> None:
     given = [value.type for value in model.arguments(op)]
     _match(op, "it passes", given[: len(inputs)] if is_variadic else given, f"@{name} takes", inputs)
     _match(op, "it expects", op.result_types, f"@{name} returns", outputs)
+
+
+def _check_closure(op: Operation, model: Closure, callee: Operation | None) -> None:
+    name, function = model.callee(op), None if callee is None else MODELS[type(callee)]
+    if callee is None or not isinstance(function, Function):
+        raise CompileError(f"'{op.name}' names @{name}, which is not a function in this module", op)
+    first = function.signature(callee).inputs[:-1][: len(op.operands)]
+    _match(op, "it passes", op.operand_types, f"@{name} takes first", first)
 
 
 def _definitions(value: SSAValue) -> Sequence[SSAValue]:

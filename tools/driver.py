@@ -22,11 +22,12 @@ from xdsl.utils.target import Target
 from ..backends.mlir import MLIRWriter
 from ..dataflow import checking_laws, tracing
 from ..dataflow.passes import collection_paused
+from ..dialects.phase_names import FUNCTIONAL, GRAPHS
 from ..frontends.mlir import MLIRReader
 from ..frontends.text import decode
 from ..semantics import CompileError, verify
 from ..semantics.errors import location_of
-from ..semantics.phases import GRAPHS, phase_of, set_phase
+from ..semantics.phases import phase_of, set_phase
 from .catalogue import Catalogue, instantiate, parse_spec, parse_specs
 from .pipeline import check_pipeline, phases_of
 
@@ -44,8 +45,11 @@ class Driver:
         self.context = Context(allow_unregistered=options.allow_unregistered_dialect)
         for name, dialect in known.dialects.items():
             self.context.register_dialect(name, dialect)
-        self.passes = [instantiate("pass", known.passes, spec) for spec in parse_specs(options.passes)]
-        if options.check_rule and {"hoopl-rules", "hoopl-optimize"}.isdisjoint(
+        specs = parse_specs(options.passes)
+        if options.target == "hs" and specs and specs[-1].name == "hoopl-optimize":
+            specs[-1] = ArgSpec("hoopl-simplify", specs[-1].parameters)  # As far as it is Haskell.
+        self.passes = [instantiate("pass", known.passes, spec) for spec in specs]
+        if options.check_rule and {"hoopl-rules", "hoopl-optimize", "hoopl-simplify"}.isdisjoint(
             each.name for each in self.passes
         ):
             raise CompileError("--check-rule needs hoopl-rules or hoopl-optimize in the pipeline")
@@ -91,8 +95,9 @@ class Driver:
         return any(op.name == "hoopl.proc" for op in module.ops)
 
     def transform(self, module: ModuleOp, after_pass: Callable[[str, ModuleOp], None] | None = None) -> None:
-        needs_graphs = self.options.run or self.target_name in ("llvm", "obj", "proc", "dot", "html")
-        last = {"--run" if self.options.run else f"-t {self.target_name}": GRAPHS} if needs_graphs else {}
+        is_native = self.options.run or self.target_name == "obj"
+        takes = (GRAPHS, *FUNCTIONAL) if is_native else getattr(self.target, "takes", None)
+        last = {} if takes is None else {"--run" if self.options.run else f"-t {self.target_name}": takes}
         check_pipeline(phase_of(module), self.passes, self.loaded, last)
         for each in self.passes:
             self.apply(each, module)
@@ -104,7 +109,7 @@ class Driver:
 
     def dumper(self, module: ModuleOp) -> Target:
         """A Haskell program is shown as Haskell for as long as it is one."""
-        if self.frontend.name != "hs" or phase_of(module) == GRAPHS:
+        if self.frontend.name != "hs" or phase_of(module) not in FUNCTIONAL:
             return self.mlir
         from ..backends.haskell import HaskellTarget
 
@@ -137,7 +142,7 @@ class Driver:
                     raise
                 cause = str(error).strip().partition("\n")[0] or type(error).__name__
                 raise CompileError(f"xDSL's pass {each.name} failed: {cause}") from None
-        set_phase(module, phases_of(type(each))[1])
+        set_phase(module, phases_of(type(each)).gives or phase_of(module))
         try:
             self.verify(module)
         except CompileError as error:
@@ -171,8 +176,11 @@ class Driver:
         start = time.perf_counter()
         with collection_paused():
             yield
+        self.report_time(what, time.perf_counter() - start)
+
+    def report_time(self, what: str, seconds: float) -> None:
         if self.options.time_passes:
-            print(f"{what} took {time.perf_counter() - start:.6f} seconds", file=sys.stderr)
+            print(f"{what} took {seconds:.6f} seconds", file=sys.stderr)
 
 
 def describe(error: DiagnosticException, name: str = "opt-tool", reader: MLIRReader | None = None) -> str:

@@ -63,7 +63,7 @@ def _process(driver: Driver) -> int:
             if options.run:
                 from .run import run  # llvmlite is slow to import.
 
-                status = run(module, options, is_proc, driver.stage) or status
+                status = run(module, is_proc, driver) or status
                 result = b""
             else:
                 with driver.stage("write"):

@@ -6,28 +6,33 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import ModuleOp, i32
+from xdsl.dialects.builtin import IntegerAttr, ModuleOp, i32
 from xdsl.ir import Attribute
 
 from ..backends.c_runtime import start_as_c_does
 from ..backends.entry import Entry
 from ..backends.jit import Program, find_entry, functions_by_name
 from ..backends.native import UnknownSymbol
-from ..backends.process import LIBC, run_in_child, write_after_program
+from ..backends.process import LIBC, grow_stack, timed_in_child, write_after_program
+from ..dialects.hoopl import STACK_BYTES
+from ..passes.haskell import as_graphs
 from ..passes.lower.symbols import name_of
 from ..passes.lower.types import POINTER
+from ..passes.surroundings import exporting
 from ..semantics import CompileError, Const
 from ..semantics.constants import float_width, int_width
+from .driver import Driver
 
 _BOOLEANS = {"true": 1, "false": 0, "1": 1, "0": 0}
 
 
 def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callable[[], int]:
     """Gives what to call in a child process. `is_proc` says that the input was made of procedures."""
-    functions = functions_by_name(module)
+    with exporting(options.entry or "main"):
+        module = as_graphs(module)
+    functions, stack = functions_by_name(module), module.attributes.get(STACK_BYTES)
     name = options.entry or ("main" if "main" in functions or not is_proc else next(iter(functions)))
     entry = find_entry(module, name)
     is_c_main = name == "main" and isinstance(entry.op, llvm.FuncOp)
@@ -45,6 +50,8 @@ def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callab
         raise CompileError(str(error), next(declares, None)) from None
 
     def call() -> int:
+        if isinstance(stack, IntegerAttr):
+            grow_stack(stack.value.data)
         if is_c_main:
             start_as_c_does()
         results = program.call(entry.name, *arguments)
@@ -58,14 +65,12 @@ def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callab
     return call
 
 
-def run(
-    module: ModuleOp, options: Namespace, is_proc: bool, stage: Callable[[str], AbstractContextManager[None]]
-) -> int:
+def run(module: ModuleOp, is_proc: bool, driver: Driver) -> int:
     """Gives the exit status."""
-    with stage("compile"):
-        call = compile_entry(module, options, is_proc)
-    with stage("run"):
-        status = run_in_child(call)
+    with driver.stage("compile"):
+        call = compile_entry(module, driver.options, is_proc)
+    status, seconds = timed_in_child(call)
+    driver.report_time("Stage run", seconds)
     if status < 0 and -status != signal.SIGPIPE:
         print(f"opt-tool: error: the program crashed with {signal_name(-status)}", file=sys.stderr)
     return status if status >= 0 else 128 - status

@@ -48,11 +48,10 @@ class Builder:
         cls: type[Operation],
         at: Node | Token,
         *operands: SSAValue,
-        of: Attribute = hs.UNKNOWN,
         regions: Sequence[Region] = (),
         **properties: Attribute,
     ) -> SSAValue:
-        op = cls.create(operands=operands, result_types=[of], properties=properties, regions=regions)
+        op = cls.create(operands=operands, result_types=[hs.UNKNOWN], properties=properties, regions=regions)
         self.block.add_op(self.located(op, at))
         return op.results[0]
 
@@ -101,7 +100,7 @@ class Builder:
         return self.value(self.tree([*_flat(chain), last]))
 
     def annotated(self, node: Node, chain: Node | None, last: Node, of: Node) -> SSAValue:
-        return self.add(hs.AnnotateOp, node, self.expression(node, chain, last), of=self.type(of))
+        return self.add(hs.AnnotateOp, node, self.expression(node, chain, last), stated=self.type(of))
 
     def tree(self, items: Sequence[Node | Token]) -> Node:
         try:

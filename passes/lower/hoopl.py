@@ -7,8 +7,6 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import hoopl
-from ...semantics import initial_value
-from ...semantics.constants import to_attribute
 from .arith import rounded_quotient
 from .emitter import Emitter, lowers
 from .instructions import Instructions, zeros
@@ -26,8 +24,7 @@ def _label(out: Emitter, op: hoopl.LabelOp) -> None:
 def _declare(out: Emitter, op: hoopl.DeclareOp) -> SSAValue:
     element = lower_type(op.var.type.element)
     cell = out.variable(element)
-    zero = to_attribute(initial_value(op) or 0, element)
-    out.store(out.value(llvm.ConstantOp, (), element, value=zero), cell)
+    out.store(out.constant(0, element), cell)
     return cell
 
 
@@ -58,13 +55,11 @@ def _store(out: Emitter, op: hoopl.StoreOp) -> None:
 
 @lowers(cf.AssertOp)
 def _assertion(out: Emitter, op: cf.AssertOp) -> None:
-    out.call_helper(
-        _require, [out[op.arg], out.string(f"assertion failed: {op.msg.data}".replace("%", "%%"))]
-    )
+    out.call_helper(require, [out[op.arg], out.string(f"assertion failed: {op.msg.data}".replace("%", "%%"))])
 
 
 def _divide(out: Instructions, a: SSAValue, b: SSAValue) -> SSAValue:
-    _require(out, out.compare("ne", b, out.constant(0)), out.string("division by zero"))
+    require(out, out.compare("ne", b, out.constant(0)), out.string("division by zero"))
     # The machine traps on the least integer over -1, so that divisor is a negation.
     negates = out.compare("eq", b, out.constant(-1))
     quotient = rounded_quotient(out, a, out.select(negates, out.constant(1), b), up=False)
@@ -73,13 +68,13 @@ def _divide(out: Instructions, a: SSAValue, b: SSAValue) -> SSAValue:
 
 def _word(out: Instructions, address: SSAValue) -> SSAValue:
     message = out.string(f"address %lld is outside the memory, whose {hoopl.MEMORY_WORDS} words start at 0")
-    _require(out, out.compare("ult", address, out.constant(hoopl.MEMORY_WORDS)), message, address)
+    require(out, out.compare("ult", address, out.constant(hoopl.MEMORY_WORDS)), message, address)
     name, words = out.symbols.fresh("hoopl.memory"), llvm.LLVMArrayType(hoopl.MEMORY_WORDS, i64)
     out.symbols.added.append(llvm.GlobalOp(words, name, "internal", body=zeros(words)))
     return out.advance(out.address_of(name), address, i64, inbounds=True)
 
 
-def _require(out: Instructions, holds: SSAValue, message: SSAValue, value: SSAValue | None = None) -> None:
+def require(out: Instructions, holds: SSAValue, message: SSAValue, value: SSAValue | None = None) -> None:
     """Stop the run with `message`, a format for printf, unless the condition holds."""
     with out.unless(holds):
         out.call_helper(_fail, [message, value or out.constant(0)])

@@ -241,7 +241,7 @@ class Instructions:
         symbols, inputs = self.symbols, [argument.type for argument in arguments]
         key = (build, *inputs, *options.values())
         if key not in symbols.helpers:
-            name = symbols.helpers[key] = symbols.fresh(build.__name__.replace("_", "hoopl.", 1))
+            name = symbols.helpers[key] = symbols.fresh(f"hoopl.{build.__name__.lstrip('_')}")
             inner = Instructions(symbols)
             entry = inner.block = Block(arg_types=inputs)
             body, signature = Region(entry), llvm.LLVMFunctionType(inputs, next(iter(results), None))
@@ -281,3 +281,13 @@ class Instructions:
         self.block = taken
         yield
         self.block = skipped
+
+    @contextmanager
+    def when(self, condition: SSAValue) -> Generator[None]:
+        """In a helper: ops that run only if the condition is true."""
+        taken, after = self.new_block(), self.new_block()
+        self.add(llvm.CondBrOp(condition, taken, [], after, []))
+        self.block = taken
+        yield
+        self.add(llvm.BrOp(after))
+        self.block = after

@@ -28,7 +28,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, SSAValue
 from xdsl.ir.affine import AffineBinaryOpExpr, AffineBinaryOpKind, AffineMap
 
-from ...dialects import hoopl
+from ...dialects import heap, hoopl
 from ...semantics.constants import integer_type
 
 POINTER = llvm.LLVMPointerType()
@@ -112,7 +112,7 @@ def lower_type(source: Attribute) -> Attribute:
         return integer_type(source.bitwidth)
     if isinstance(source, IndexType):
         return i64
-    if isinstance(source, hoopl.VarType):
+    if isinstance(source, hoopl.VarType | heap.RefType):
         return POINTER
     if isinstance(source, MemRefType):
         memref = cast(MemRefType, source)

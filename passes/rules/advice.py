@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from xdsl.ir import Operation
 
@@ -28,7 +28,7 @@ def warnings(phase: Phase, rules: Sequence[Rule]) -> Iterator[Diagnostic]:
     by_head = {
         rule.left_callees[-1]: rule for rule in reversed(rules) if _is_call(rule.root) and rule.left_callees
     }
-    later = f'"[{min(phase.number - 1, 1)}]"' if phase.number else None
+    later = f"[{min(phase.number - 1, 1)}]" if phase.number else None
     for rule in (rule for rule in rules if first_phase(rule) == phase.number):
         if not all(name in phase.symbols for name in rule.left_callees):
             continue
@@ -39,7 +39,8 @@ def warnings(phase: Phase, rules: Sequence[Rule]) -> Iterator[Diagnostic]:
         ]
         for name in rule.left_callees:
             if (number := phase.calls.named(name)) is not None and phase.source(number) is not None:
-                mark = "hoopl.noinline" if later is None else f"hoopl.noinline = {later}"
+                function = phase.calls.functions[number]
+                mark = cast(sem.Function, sem.model_of(function)).delaying_mark(function, later)
                 causes.append(
                     f"may never fire, because @{name} may be inlined first. Mark @{name} with {mark}"
                 )
@@ -47,7 +48,9 @@ def warnings(phase: Phase, rules: Sequence[Rule]) -> Iterator[Diagnostic]:
             name = sem.model_of(op).callee(op)  # pyright: ignore
             if (other := by_head.get(name)) is not None and other is not rule:
                 fix = (
-                    f"Give '{other.name}' the activation {later}" if later else f"Start '{rule.name}' earlier"
+                    f"Give '{other.name}' the activation \"{later}\""
+                    if later
+                    else f"Start '{rule.name}' earlier"
                 )
                 causes.append(
                     f"may never fire, because the rule '{other.name}' may rewrite @{name} first. {fix}"

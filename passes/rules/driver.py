@@ -95,6 +95,7 @@ class Driver:
         while True:
             work = Work(function, self.settings.dump_rewrites)
             rounds, least = (rounds, work.size) if least is None or work.size < least else (rounds + 1, least)
+            work.resolves_closures = rounds < MAX_ROUNDS // 2  # The other rounds finish what that began.
             solution = solve_function(Constants(), function, phase.rewrite, env=work)
             firings, has_rewrites = _in_order(solution.state), solution.has_rewrites
             counts.update(firing.name for firing in firings)

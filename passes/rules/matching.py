@@ -93,7 +93,8 @@ def describe(op: Operation) -> str:
     model = sem.model_of(op)
     if isinstance(model, sem.Call) and (callee := model.callee(op)):
         return f"a call of @{callee}"
-    return f"'{op.name} {model.predicate(op)}'" if isinstance(model, sem.Compare) else f"'{op.name}'"
+    variant = model.predicate(op) if isinstance(model, sem.Compare) else model and model.variant(op)
+    return f"'{op.name} {variant}'" if variant else f"'{op.name}'"
 
 
 def _has_details_of(op: Operation, pattern: Operation, is_reused: bool) -> bool:

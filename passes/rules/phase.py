@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 from xdsl.ir import Operation, SSAValue
 
 from ... import semantics as sem
-from ...dataflow import Interval, Replacement, Rewrite, View, analyze, rewrite
+from ...dataflow import Graph, Interval, Replacement, Rewrite, View, analyze, rewrite
 from ...dataflow.call_graph import CallGraph, function_name
 from ...dataflow.listing import Listing
 from ...dataflow.order import depth_first
@@ -31,6 +31,8 @@ MAX_DEPTH = 32
 """Replacements inside replacements. The rest waits for the next round."""
 TICKS_PER_OP, SPARE_TICKS = 50, 2000
 """How often rules and inlining may fire in one solve, guesses included."""
+MAX_DIRECT_CALLS = 300
+"""How many closures a phase applies in one function. `twice twice twice twice` would take 65,536."""
 
 
 class Firing(NamedTuple):
@@ -52,6 +54,7 @@ class Work:
         self.ticks: Counter[str] = Counter()
         self.ticks_left = SPARE_TICKS + TICKS_PER_OP * self.size
         self.may_find_more = False
+        self.resolves_closures = True
         self._inlined: set[Operation] = set()
 
     @cached_property
@@ -111,8 +114,9 @@ class Phase:
         self.effects = cache(partial(function_effects, module))
         self.sources: dict[int, Operation | None] = {}
         self._stacks: dict[Operation, int] = {}
-        self._adds_calls = any(rule.right_callees for rule in rules)
-        self._reached: dict[Rule, set[int]] = {}
+        self._adds_calls = any(rule.right_functions for rule in rules)
+        self._reached: dict[tuple[str, ...], set[int]] = {}
+        self._direct_calls: Counter[Operation] = Counter()
         self.folding = fold
         """What is tried at an op before the rules are."""
 
@@ -130,6 +134,7 @@ class Phase:
         }
         steps = [rewrite(*kinds)(self.apply_rules)] if kinds else []
         steps += [rewrite(sem.Call)(self.inline)] if self.inliner else []
+        steps += [rewrite(sem.Apply)(self.call_directly)]
         whole: Rewrite[Any] = reduce(
             or_,
             [step.followed_by(lambda: whole) for step in (*steps, use_learnt_constants)],
@@ -173,7 +178,7 @@ class Phase:
                     f"the guard is {'not known to hold' if holds is None else 'false'}",
                     may_pass=holds is None,
                 )
-        has_calls = rule.left_callees or rule.right_callees
+        has_calls = rule.left_callees or rule.right_functions
         if has_calls and (refusal := self._check_calls(ir.env.function, rule, body)) is not None:
             return refusal
         absorbed = absorbed_ops(ir, found, op, self.effects)
@@ -186,7 +191,7 @@ class Phase:
                     check_call(op, model, self.symbols.get(name))
                 except sem.CompileError as error:
                     return Refusal("on the right side, {}", (str(error),))
-        if self.calls.numbers[id(function)] in self.reached_from_right(rule):
+        if self.calls.numbers[id(function)] in self.reached_from(*rule.right_functions):
             return Refusal("the right side calls this function, which would then call itself")
         return None
 
@@ -200,19 +205,22 @@ class Phase:
                 self._reached.clear()
             self.calls.callees[number] = callees
 
-    def reached_from_right(self, rule: Rule) -> set[int]:
-        """The functions that implement a right side. They may well be written as its left side."""
-        if rule not in self._reached:
-            roots = [n for name in rule.right_callees if (n := self.calls.named(name)) is not None]
-            self._reached[rule] = set(depth_first(self.calls.callees, roots).preorder if roots else ())
-        return self._reached[rule]
+    def reached_from(self, *names: str) -> set[int]:
+        """The functions that implement a right side may well be written as its left side."""
+        if names not in self._reached:
+            roots = [n for name in names if (n := self.calls.named(name)) is not None]
+            self._reached[names] = set(depth_first(self.calls.callees, roots).preorder if roots else ())
+        return self._reached[names]
 
     @cached_property
     def spared(self) -> set[int]:
         """To inline one of these would bring back the left side that a call of it has replaced."""
         spared: set[int] = set()
         for rule in (rule for rule in self.rules if rule.right_callees):
-            named, reached = {*map(self.calls.named, rule.left_callees)}, self.reached_from_right(rule)
+            named, reached = (
+                {*map(self.calls.named, rule.left_callees)},
+                self.reached_from(*rule.right_callees),
+            )
             if not rule.left_callees or None in named or not named.isdisjoint(reached):
                 spared |= reached - named
         return spared
@@ -239,6 +247,20 @@ class Phase:
         ir.explain(f"inlining @{name}")
         _record(ir, Firing(f"inlining @{name}", ir.original(call), is_rule=False, is_final=False))
         return pasted(ir, call, source)
+
+    def call_directly(self, ir: View, op: Operation, fact: Any) -> Replacement | None:
+        work, closure = ir.env, ir.definition(op.operands[0])
+        if closure is None or not isinstance(model := sem.model_of(closure), sem.Closure):
+            return None
+        name = f"applying @{model.callee(closure)}"
+        is_spent = not work.resolves_closures or self._direct_calls[work.function] >= MAX_DIRECT_CALLS
+        if is_spent or not self._may_fire(ir, name):
+            return None
+        self._direct_calls[work.function] += 1
+        ir.explain(name)
+        _record(ir, Firing(name, ir.original(op), is_rule=False, is_final=False))
+        ops = cast(sem.Apply, sem.model_of(op)).direct(op, closure, self.symbols[model.callee(closure)])
+        return Graph.middle(*ops)
 
     def _has_stack(self, work: Work, call: Operation, source: Operation) -> bool:
         """An inlined cell lasts as long as the caller does, and so through all its recursion."""

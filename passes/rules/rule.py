@@ -38,7 +38,7 @@ def key_of(op: Operation, model_of: Callable[[Operation], sem.Model | None] = se
         return _operations.setdefault(type(op), model.operation)
     if isinstance(model, sem.Read | sem.Write | sem.Declare):
         return None
-    return type(op), len(raw.operands(op)), model.callee(op) if isinstance(model, sem.Call) else None
+    return type(op), len(raw.operands(op)), model and model.variant(op)
 
 
 class Term(NamedTuple):
@@ -175,6 +175,11 @@ class Rule(Body):
         """Those that only the right side calls."""
         return [name for name in _callees(self.right) if name not in self.left_callees]
 
+    @cached_property
+    def right_functions(self) -> list[str]:
+        """Those, and the ones that it makes closures of."""
+        return [*self.right_callees, *_callees(self.right, sem.Closure)]
+
     def unify(self, pattern: Attribute, actual: Attribute, types: dict[int, Attribute]) -> bool:
         """Whether a type of the rule matches a type, given and extending what `types` binds."""
         if id(pattern) not in self._indices:
@@ -220,12 +225,10 @@ def _commutes(op: Operation) -> bool:
     return name in COMMUTATIVE and op.operands[0] is not op.operands[1]
 
 
-def _callees(ops: Sequence[Operation]) -> list[str]:
+def _callees(ops: Sequence[Operation], kind: type[sem.Call | sem.Closure] = sem.Call) -> list[str]:
     calls = ((each, sem.model_of(each)) for op in ops for each in op.walk())
     return list(
-        dict.fromkeys(
-            name for op, model in calls if isinstance(model, sem.Call) and (name := model.callee(op))
-        )
+        dict.fromkeys(name for op, model in calls if isinstance(model, kind) and (name := model.callee(op)))
     )
 
 

@@ -22,8 +22,8 @@ BOTH = "hoopl-const-prop,hoopl-dead-code"
 CONTEXT = Context(allow_unregistered=True)
 for _name, _dialect in Universe.get_multiverse().all_dialects.items():
     CONTEXT.register_dialect(_name, _dialect)
-_OTHERS = ("hoopl-infer-types", "hoopl-check-null", "hoopl-print-facts", "hoopl-to-llvm")
-OPTIMIZATIONS = [entry.load() for entry in PASSES if entry.name not in _OTHERS]
+_OTHERS = ("hoopl-check-null", "hoopl-print-facts", "hoopl-to-llvm")
+OPTIMIZATIONS = [entry.load() for entry in PASSES if "graphs" in entry.takes and entry.name not in _OTHERS]
 
 
 def parse(text, context=CONTEXT):

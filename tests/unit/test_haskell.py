@@ -5,7 +5,7 @@ from helpers import opt_tool, parse, shared_programs
 
 from xdsl_hoopl.backends.haskell import haskell_text
 from xdsl_hoopl.frontends.haskell.frontend import parse_haskell
-from xdsl_hoopl.passes.infer_types import infer_types
+from xdsl_hoopl.passes.haskell.infer_types import infer_types
 from xdsl_hoopl.semantics import CompileError, verify
 from xdsl_hoopl.semantics.hs_phases import Program, Typed
 from xdsl_hoopl.semantics.hs_prelude import type_text

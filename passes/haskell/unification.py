@@ -12,8 +12,8 @@ from typing import TypeAlias
 from xdsl.dialects.builtin import StringAttr, i1, i64
 from xdsl.ir import Attribute
 
-from ..dialects import hs
-from ..semantics.hs_prelude import COMPARED, SHOWN
+from ...dialects import hs
+from ...semantics.hs_prelude import COMPARED, SHOWN
 
 GENERIC = 1 << 30
 """The level of a variable that each use of a name may take differently."""

@@ -9,13 +9,13 @@ from xdsl.dialects.builtin import ModuleOp, i1, i64
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
-from ..dataflow.order import depth_first, loop_order
-from ..dialects import hs
-from ..semantics import CompileError, raw
-from ..semantics.hs_phases import TYPED, Parsed, Program, Typed
-from ..semantics.hs_prelude import PRELUDE, type_text
-from ..semantics.phases import set_phase
-from .hs_unification import (
+from ...dataflow.order import components
+from ...dialects import hs
+from ...semantics import CompileError, raw
+from ...semantics.hs_phases import TYPED, Parsed, Program, Typed
+from ...semantics.hs_prelude import PRELUDE, type_text
+from ...semantics.phases import set_phase
+from .unification import (
     GENERIC,
     Mismatch,
     Namer,
@@ -86,13 +86,7 @@ class _Inference:
             [each.symbol.string_value() for each in op.walk() if isinstance(each, hs.GlobalOp)] for op in ops
         )
         uses = [[numbers[name] for name in each if name in numbers] for each in names]
-        heads, groups = depth_first(uses, range(len(ops))).loop_head, dict[int, list[hs.DefinitionOp]]()
-        for number in loop_order(uses, range(len(ops)), backward=True):
-            outermost = number
-            while heads[outermost] >= 0:
-                outermost = heads[outermost]
-            groups.setdefault(outermost, []).append(ops[number])
-        return list(groups.values())
+        return [[ops[number] for number in group] for group in components(uses)]
 
     def define(self, op: hs.DefinitionOp) -> None:
         name, self.scope = op.sym_name.data, {}
@@ -143,7 +137,7 @@ class _Inference:
                 for each in op.elements:
                     self.check(each, element)
             case hs.AnnotateOp():
-                self.check(op.value, stated := self.annotation(op.result.type))
+                self.check(op.value, stated := self.annotation(op.stated))
                 self.equate(expected, stated, op)
             case _:
                 self.equate(expected, instantiate(self.scheme(op), self.level, {}), op)
