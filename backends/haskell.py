@@ -112,18 +112,22 @@ class _Writer:
         return f'{{-# RULES "{op.rule_name.data}"{phase} {variables}{left} = {right} #-}}'
 
     def body(self, region: Region) -> str:
-        return self.shared([*region.ops][:-1], hs.yielded(region))
+        *ops, last = region.ops
+        return self.shared(ops, next(iter(last.operands), None))
 
-    def shared(self, ops: Sequence[Operation], result: SSAValue) -> str:
+    def shared(self, ops: Sequence[Operation], result: SSAValue | None) -> str:
         """With a `let` for each value that is not used just once, and beside its definition."""
         lets = ""
         for op in ops:
+            if not op.results:
+                lets += f"let {_unused('unused', self.taken)} = {self.expression(op)[0]} in "
+                continue
             users = raw.users(value := op.results[0])
             is_atom = isinstance(op, hs.LiteralOp | hs.ClosureOp) and not op.operands
             if not is_atom and [user.parent for user in users] != [op.parent]:
                 bound = self.text(value)
                 lets += f"let {self.name(value)} = {bound} in "
-        return lets + self.text(result)
+        return lets + ("False" if result is None else self.text(result))
 
     def signature(self, name: str, of: Attribute) -> str:
         """One that needs a class is only a comment, since the language has none."""

@@ -80,28 +80,35 @@ class Program:
         ]
         exports = [_CONSTANTS, START, *(entry.caller for entry in self.entries.values())]
         self._library = Library("\n".join(parts), exports, level, libraries)
-        self._has_started = False
+        self._start, self._has_started = ctypes.CFUNCTYPE(None)(self._library.address(START)), False
         if runtime.outlives_calls:
             _NEVER_FREED.append(self._library)
         self._constant_count = len(constants)
         self._exact: dict[str, Callable[..., Any]] = {}
 
-    def call(self, name: str, *arguments: Any) -> list[Any]:
-        """Run an entry on the evaluator's constants, and give a list of such."""
+    def start(self) -> None:
+        """Run the module's constructors, unless that has been done."""
+        if not self._has_started:
+            self._has_started = True
+            self._start()
+
+    def prepare(self, name: str) -> Callable[..., Any]:
+        """All of `call` that can be done without running any of the program."""
         if name not in self._exact:
             self._exact[name] = self.function(name, constant_codec)
-        results = self._exact[name](*arguments)
+        return self._exact[name]
+
+    def call(self, name: str, *arguments: Any) -> list[Any]:
+        """Run an entry on the evaluator's constants, and give a list of such."""
+        self.start()
+        results = self.prepare(name)(*arguments)
         return [] if results is None else [*results] if isinstance(results, tuple) else [results]
 
     def function(
         self, name: str, scalar_codec: Callable[[Attribute], Codec] = number_codec
     ) -> Callable[..., Any]:
-        """An entry as a Python function, which keeps the code alive and nothing else."""
+        """An entry as a Python function, which keeps the code alive and nothing else. It needs `start`."""
         entry, library, count = self.entries[name], self._library, self._constant_count
-
-        if not self._has_started:
-            self._has_started = True
-            ctypes.CFUNCTYPE(None)(library.address(START))()
 
         def is_constant(address: int) -> bool:
             bounds = ctypes.string_at(library.address(_CONSTANTS), WORD * count)
@@ -245,6 +252,7 @@ def jit(module: ModuleOp | str, level: int = 3, shared_libs: Iterable[str | Path
         except CompileError as error:
             refusals[name] = str(error)
     program = Program(module, names, level, shared_libs)
+    program.start()
     return Functions({name: program.function(name) for name in names}, refusals)
 
 

@@ -118,8 +118,8 @@ Int other_hash(void) {
 
 Int other_numbered(void) {
   Word sum = 0, number = 1;
-  for (Int i = 1; i <= 1000000; i++)
-    for (Int j = 1; j <= 100; j++) sum += number++ * ((Word)noise(j) + noise(i));
+  for (Int i = 1; i <= 200000; i++)
+    for (Int j = 1; j <= 1000; j++) sum += number++ * max(noise(i), noise(j));
   return sum;
 }
 

@@ -69,9 +69,8 @@ def main():
     paths = [HERE / "streams" / f"{name}.hs" for name in options.programs] or sorted(
         HERE.glob("streams/*.hs")
     )
-    print(
-        "| program | ours (ms) | GHC (ms) | clang (ms) | ours / GHC | ours / clang |\n|---|---|---|---|---|---|"
-    )
+    print("| program | ours (ms) | GHC (ms) | clang (ms) | ours / GHC | ours / clang |")
+    print("|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as name:
         library, idle = with_clang(folder := Path(name)), with_ghc("main = print 0", folder / "idle")
         start_up = min(idle()[1] for _ in range(20))

@@ -21,6 +21,7 @@ from xdsl.irdl import (
     irdl_op_definition,
     operand_def,
     opt_prop_def,
+    opt_result_def,
     prop_def,
     region_def,
     result_def,
@@ -124,7 +125,7 @@ def yielded(region: Region, index: int = 0) -> SSAValue:
 def _check_body(region: Region, parameters: int | None = None, results: int = 1) -> None:
     last = region.block.last_op
     if not isinstance(last, YieldOp) or len(last.values) != results:
-        raise VerifyException(f"a region must end by yielding {results} value{'s' * (results > 1)}")
+        raise VerifyException(f"a region must end by yielding {results} value{'s' * (results != 1)}")
     if parameters not in (None, len(region.block.args)):
         raise VerifyException(f"a region takes {parameters} arguments")
 
@@ -138,7 +139,7 @@ class YieldOp(IRDLOperation):
     values = var_operand_def()
 
     traits = traits_def(IsTerminator())
-    assembly_format = "$values attr-dict `:` type($values)"
+    assembly_format = "attr-dict ($values^ `:` type($values))?"
 
 
 @irdl_op_definition
@@ -269,22 +270,23 @@ class LambdaOp(Expression):
 
 
 @irdl_op_definition
-class IfOp(Expression):
-    """Evaluates only the arm that it needs."""
+class IfOp(IRDLOperation):
+    """Evaluates only the arm that it needs. It loses its result if that is unused and an arm may fail."""
 
     name = "hs.if"
 
     condition = operand_def()
+    result = opt_result_def()
     then_region = region_def("single_block")
     else_region = region_def("single_block")
 
     assembly_format = (
-        "$condition $then_region `else` $else_region attr-dict `:` type($condition) `->` type($result)"
+        "$condition $then_region `else` $else_region attr-dict `:` type($condition) (`->` type($result)^)?"
     )
 
     def verify_(self) -> None:
         for region in self.regions:
-            _check_body(region, parameters=0)
+            _check_body(region, parameters=0, results=len(self.results))
 
 
 @irdl_op_definition

@@ -28,7 +28,10 @@ def copy_joins(function: Operation, surroundings: Surroundings) -> bool:
         for block in reversed(loops.in_order(loops.graph.starts)):
             if not isinstance(block, Block) or id(block) in heads or not block.has_more_than_one_use():
                 continue
-            cost = cost_of_copy([block], MAX_JOIN) if len(raw.successors(terminator(block))) <= 2 else None
+            # LLVM takes a loop with two latches for two loops, and may then vectorize one that ends at once.
+            targets = raw.successors(terminator(block))
+            is_latch = not heads.isdisjoint(map(id, targets))
+            cost = cost_of_copy([block], MAX_JOIN) if len(targets) <= 2 and not is_latch else None
             for jump in senders_to(block) if cost is not None else ():
                 is_wanted = isinstance(MODELS[type(jump)], sem.Jump) and _is_slow(cast(Block, jump.parent))
                 if (

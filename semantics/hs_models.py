@@ -66,8 +66,11 @@ class _Function(Function):
         works = (isinstance(each, hs.CallOp | hs.ApplyOp) or _is_consumer(each) for each in op.walk())
         return bool(inputs) or not isinstance(result, IntegerType) or not any(works)
 
+    def source_name(self, op: Operation) -> str:
+        return self.name(op).partition(".")[0]
+
     def delaying_mark(self, op: Operation, activation: str | None) -> str:
-        return " ".join(filter(None, ("{-# NOINLINE", activation, self.name(op).partition(".")[0], "#-}")))
+        return " ".join(filter(None, ("{-# NOINLINE", activation, self.source_name(op), "#-}")))
 
 
 class _Primitive(Compute):
@@ -96,12 +99,13 @@ def application(callee: str, arity: int, of: Attribute, arguments: Sequence[SSAV
     """The ops that give a function of type `of` any number of arguments."""
     first, rest = arguments[:arity], arguments[arity:]
     kind, (_, of) = hs.CallOp if len(first) == arity else hs.ClosureOp, hs.split_arrows(of, len(first))
-    op = raw.create(kind, first, [of], {"callee": SymbolRefAttr(callee)})
-    return (
-        [op, raw.create(hs.ApplyOp, [op.result, *rest], [hs.split_arrows(of, len(rest))[1]])]
-        if rest
-        else [op]
-    )
+    op = kind.create(operands=first, result_types=[of], properties={"callee": SymbolRefAttr(callee)})
+    if not rest:
+        return [op]
+    return [
+        op,
+        hs.ApplyOp.create(operands=[op.result, *rest], result_types=[hs.split_arrows(of, len(rest))[1]]),
+    ]
 
 
 class _Apply(Apply):

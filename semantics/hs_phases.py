@@ -41,7 +41,7 @@ def _equal_types(op: Operation) -> list[tuple[Attribute | None, Attribute]]:
         case hs.ApplyOp():
             return [(op.function.type, hs.arrows(op.arguments.types, op.result.type))]
         case hs.IfOp():
-            return [(op.condition.type, i1), *((hs.yielded(arm).type, op.result.type) for arm in op.regions)]
+            return [(op.condition.type, i1)]  # Its model has the verifier check its arms.
         case hs.LetOp():
             named = [(hs.parameters(region)[0].type, hs.yielded(op.bound).type) for region in op.regions]
             return [*named, (hs.yielded(op.body).type, op.result.type)]

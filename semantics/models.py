@@ -460,6 +460,10 @@ class Function(Fixture):
         """Whether its ops mean the same in the body of `caller`."""
         return type(op) is type(caller)
 
+    def source_name(self, op: Operation) -> str:
+        """For messages. Its copies for other types have the same."""
+        return f"@{self.name(op)}"
+
     def delaying_mark(self, op: Operation, activation: str | None) -> str:
         """How its source says to inline it only when `activation` is active, or with None never."""
         return "hoopl.noinline" if activation is None else f'hoopl.noinline = "{activation}"'

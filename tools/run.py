@@ -48,6 +48,7 @@ def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callab
     except UnknownSymbol as error:
         declares = (op for op in module.ops if name_of(op) == error.name.removeprefix("_mlir_ciface_"))
         raise CompileError(str(error), next(declares, None)) from None
+    program.prepare(entry.name)
 
     def call() -> int:
         if isinstance(stack, IntegerAttr):

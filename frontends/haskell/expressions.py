@@ -68,7 +68,7 @@ class Builder:
             name: Any = binder.children[0]
             if name in self.locals.maps[0]:
                 raise CompileError(f"'{name}' is bound twice", self.place(name))
-            self.locals.update({} if name == "_" else {name: value})
+            self.locals.update({} if name == "_" else {str(name): value})
             value.name_hint = re.sub(r"\W|^[\d_]+", "", name, flags=re.ASCII) or None
         values = [self.value(body) if isinstance(body, Tree) else body() for body in bodies]
         block.add_op(hs.YieldOp.create(operands=values))
@@ -259,9 +259,9 @@ def _dot(node: Node) -> Token:
 
 
 def _free(node: Any) -> list[str]:
-    """The names that an expression or an equation uses and does not bind."""
+    """The names that an expression or an equation uses and does not bind. Tokens of two kinds never match."""
     if not isinstance(node, Tree):
-        return [node] if isinstance(node, Token) and node.type in ("NAME", "OPERATOR") else []
+        return [str(node)] if isinstance(node, Token) and node.type in ("NAME", "OPERATOR") else []
     match node.data:
         case "equation":
             bound, parts = [each.children[0] for each in node.children[1:-1]], node.children[-1:]

@@ -51,7 +51,7 @@ def parse_haskell(text: str, name: str = "input") -> Program[Parsed]:
     lexer = Lexer(text, name)
     try:
         nodes = _parser().parse(lexer).children
-        builder = Builder(name, {node.children[0] for node in nodes if node.data == "equation"})
+        builder = Builder(name, {str(node.children[0]) for node in nodes if node.data == "equation"})
         module = ModuleOp(
             [*_definitions(builder, nodes), *(_rule(builder, n) for n in nodes if n.data == "rule")]
         )

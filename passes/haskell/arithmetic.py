@@ -41,21 +41,27 @@ def _divide(code: Code, a: SSAValue, b: SSAValue, floors: bool, gives_quotient: 
 def _divide_safely(code: Code, a: SSAValue, b: SSAValue, floors: bool, gives_quotient: bool) -> SSAValue:
     if not floors:
         return code.compute(arith.DivSIOp if gives_quotient else arith.RemSIOp, a, b)
-    divisor = sem.literal(b)
-    is_positive = isinstance(divisor, int) and divisor > 0
-    if isinstance(divisor, int) and is_positive and divisor.bit_count() == 1:
+    if not isinstance(divisor := sem.literal(b), int) or divisor < 0:
+        remainder = code.compute(arith.RemSIOp, a, b)
+        has_other_sign = code.compare("slt", code.compute(arith.XOrIOp, remainder, b), 0)
+        is_short = code.compute(arith.AndIOp, has_other_sign, code.compare("ne", remainder, 0))
+        correction = code.compute(arith.SelectOp, is_short, -1 if gives_quotient else b, 0)
+        return code.compute(
+            arith.AddiOp, code.compute(arith.DivSIOp, a, b) if gives_quotient else remainder, correction
+        )
+    if divisor.bit_count() == 1:
         return (
             code.compute(arith.ShRSIOp, a, divisor.bit_length() - 1)
             if gives_quotient
             else code.compute(arith.AndIOp, a, divisor - 1)
         )
-    remainder = code.compute(arith.RemSIOp, a, b)
-    is_short = code.compare("slt", remainder if is_positive else code.compute(arith.XOrIOp, remainder, b), 0)
-    if not is_positive:
-        is_short = code.compute(arith.AndIOp, is_short, code.compare("ne", remainder, 0))
-    truncated = code.compute(arith.DivSIOp, a, b) if gives_quotient else remainder
-    return code.compute(
-        arith.AddiOp, truncated, code.compute(arith.SelectOp, is_short, -1 if gives_quotient else b, 0)
+    # For a negative `a`, the quotient is the complement of that of its complement.
+    sign = code.compute(arith.ShRSIOp, a, 63)
+    quotient = code.compute(
+        arith.XOrIOp, code.compute(arith.DivUIOp, code.compute(arith.XOrIOp, a, sign), b), sign
+    )
+    return (
+        quotient if gives_quotient else code.compute(arith.SubiOp, a, code.compute(arith.MuliOp, quotient, b))
     )
 
 

@@ -167,10 +167,10 @@ class Evaluator:
             self.code.location = op.location
             with self.inside(depth):
                 result = self.op(op, values)
-                if op is ops[-1] and op.results[0] is last.operands[0]:
+                if op is ops[-1] and op.results and tuple(op.results) == tuple(last.operands):
                     return result
-                values[op.results[0]] = self.settle(result)
-        return values[last.operands[0]]
+                values.update(zip(op.results, [self.settle(result)]))
+        return values[last.operands[0]] if last.operands else Leaf(self.code.constant(None), i64)
 
     @contextmanager
     def inside(self, depth: int) -> Generator[None]:
@@ -179,18 +179,20 @@ class Evaluator:
         self.depth = outer
 
     def op(self, op: Operation, values: dict[SSAValue, Value]) -> Result:
-        operands, of = tuple([values[each] for each in op.operands]), op.results[0].type
+        operands = tuple([values[each] for each in op.operands])
         match op:
             case hs.LiteralOp():
-                return Leaf(self.code.constant(cast(int, sem.literal(op.result)), of), of)
+                return Leaf(
+                    self.code.constant(cast(int, sem.literal(op.result)), op.result.type), op.result.type
+                )
             case hs.IfOp():
                 arms = [partial(self.region, arm, values, self.depth) for arm in reversed(op.regions)]
                 known = sem.literal(condition := number(operands[0]))
                 return arms[known]() if isinstance(known, int) else Branching(condition, arms)
             case hs.ListOp():
-                return self.bounded(Known(LITERAL, operands, of))
+                return self.bounded(Known(LITERAL, operands, op.result.type))
             case hs.ClosureOp():
-                return self.bounded(Known(self.functions[op.callee.string_value()], operands, of))
+                return self.bounded(Known(self.functions[op.callee.string_value()], operands, op.result.type))
             case hs.CallOp():
                 return self.call(self.functions[op.callee.string_value()], operands, is_direct=True)
             case hs.PrimitiveOp():

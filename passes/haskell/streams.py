@@ -12,7 +12,7 @@ loops. So each stage is written once, and its code stands once. Tested by haskel
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Protocol, cast
 
@@ -20,6 +20,7 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import i1, i64
 from xdsl.ir import Attribute, Block, SSAValue
 
+from ...semantics import literal
 from .code import Code
 from .values import (
     CHOICE,
@@ -35,6 +36,7 @@ from .values import (
     representation,
 )
 
+_RANGES = ("enumFrom", "enumFromTo")
 _GREATEST = (1 << 63) - 1
 _NO_OVERFLOW = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
 
@@ -66,8 +68,15 @@ class Cursor(NamedTuple):
 class Indexed:
     """A list whose length is known before it is walked, and any item of which can be had at once."""
 
+    start: SSAValue
+    """The position of the first item. For a range that is the item, so its loop counts as one in C would."""
     length: SSAValue
     item: Callable[[SSAValue], Value]
+
+    @property
+    def is_endless(self) -> bool:
+        """As far as any run gets."""
+        return isinstance(length := literal(self.length), int) and length > _GREATEST // 2
 
 
 class Streams:
@@ -106,7 +115,7 @@ class Streams:
         """
         if isinstance(stream, Leaf):
             return self.walk(stream, done)
-        if stream.form in ("enumFrom", "enumFromTo", LITERAL) or (
+        if stream.form in (*_RANGES, LITERAL) or (
             stream.form in ("take", "drop", "zipWith") and self.is_indexed(stream)
         ):
             return self.count_through(self.indexed(stream), done, is_pulled)
@@ -129,13 +138,25 @@ class Streams:
 
     def count_through(self, stream: Indexed, done: Block, is_pulled: bool) -> Cursor:
         """The step is apart from the test, so the loop has one latch. With two, LLVM would nest it."""
-        code = self.code
-        index, head = code.holding("i", -is_pulled), code.new_block()
-        again = code.aside(lambda: (code.increase(index, 1), code.goto(head)))
+        code, head, again = self.code, self.code.new_block(), self.code.new_block()
+        position = code.holding("at", code.compute(arith.AddiOp, stream.start, -is_pulled))
+        index = position if literal(stream.start) == 0 or stream.is_endless else code.holding("i", -is_pulled)
+        with code.at(again):
+            for counter in dict.fromkeys((index, position)):
+                may_wrap = (
+                    is_pulled and counter is position and literal(stream.start) in (None, -_GREATEST - 1)
+                )
+                add = arith.AddiOp if may_wrap else partial(arith.AddiOp, overflow=_NO_OVERFLOW)
+                code.set(counter, code.compute(add, code.get(counter), 1))
+            code.goto(head)
         with code.at(head):
-            code.go_on_if(code.compare("slt", position := code.get(index), stream.length), done)
-            item = stream.item(position)
-            return Cursor(again if is_pulled else head, again, code.block, item)
+            if not stream.is_endless:
+                # An unsigned test shows LLVM the range, for narrow vectors. A pulled loop gets no vectors.
+                is_inside = code.compare("slt" if is_pulled else "ult", code.get(index), stream.length)
+                code.go_on_if(is_inside, done)
+            item = stream.item(code.get(position))
+            code.goto(ready := code.new_block())
+        return Cursor(again if is_pulled else head, again, ready, item)
 
     def is_indexed(self, stream: Value) -> bool:
         """Items may be skipped, so to find one must be sure to succeed."""
@@ -146,31 +167,39 @@ class Streams:
     def indexed(self, stream: Value) -> Indexed:
         code, (form, parts, _) = self.code, cast(Known, stream)
         if form == LITERAL:
-            return Indexed(code.constant(len(parts)), partial(self.pick, parts, element_type(stream)))
-        if form in ("enumFrom", "enumFromTo"):
+            return Indexed(
+                code.constant(0), code.constant(len(parts)), partial(self.pick, parts, element_type(stream))
+            )
+        if form in _RANGES:
             low, high, *_ = (*map(number, parts), code.constant(_GREATEST))
             # No run gets through more items than an `Int` can count.
             last = code.compute(arith.MinUIOp, code.compute(arith.SubiOp, high, low), _GREATEST - 1)
-            count = code.compute(
+            length = code.compute(
                 arith.SelectOp, code.compare("sle", low, high), code.compute(arith.AddiOp, last, 1), 0
             )
+            return Indexed(low, length, lambda position: Leaf(position, i64))
+        argument, source = parts[0], self.indexed(parts[1])
+        if form == "map":
             return Indexed(
-                count,
-                lambda index: Leaf(
-                    code.compute(partial(arith.AddiOp, overflow=_NO_OVERFLOW), low, index), i64
+                source.start, source.length, lambda position: self.call(argument, source.item(position))
+            )
+        if form == "zipWith":
+            other = self.indexed(parts[2])
+            shift = code.compute(arith.SubiOp, other.start, source.start)
+            return Indexed(
+                source.start,
+                code.compute(arith.MinSIOp, source.length, other.length),
+                lambda position: self.call(
+                    argument, source.item(position), other.item(code.compute(arith.AddiOp, position, shift))
                 ),
             )
-        argument, sources = parts[0], [*map(self.indexed, parts[1:])]
-        count, item = sources[0].length, sources[0].item
-        if form in ("map", "zipWith"):
-            count = code.compute(arith.MinSIOp, count, sources[1].length) if sources[1:] else count
-            return Indexed(count, lambda index: self.call(argument, *[each.item(index) for each in sources]))
-        taken = code.compute(arith.MinSIOp, code.compute(arith.MaxSIOp, number(argument), 0), count)
+        taken = code.compute(arith.MinSIOp, code.compute(arith.MaxSIOp, number(argument), 0), source.length)
         if form == "take":
-            return Indexed(taken, item)
+            return replace(source, length=taken)
         return Indexed(
-            code.compute(arith.SubiOp, count, taken),
-            lambda index: item(code.compute(arith.AddiOp, index, taken)),
+            code.compute(arith.AddiOp, source.start, taken),
+            code.compute(arith.SubiOp, source.length, taken),
+            source.item,
         )
 
     def pick(self, items: tuple[Value, ...], of: Attribute, index: SSAValue) -> Value:
@@ -199,10 +228,8 @@ class Streams:
             return code.aside(lambda: code.branch(code.compare("sgt", code.get(left), 0), target, done))
 
         again = guarded(cursor.again)
-        cursor = cursor._replace(
-            first=again if cursor.first is cursor.again else guarded(cursor.first), again=again
-        )
-        return self.extend(cursor, lambda item: code.increase(left, -1))
+        first = again if cursor.first is cursor.again else guarded(cursor.first)
+        return self.extend(cursor._replace(first=first, again=again), lambda item: code.increase(left, -1))
 
     def drop(self, count: Value, stream: Value, done: Block, is_pulled: bool) -> Cursor:
         code, cursor = self.code, self.open(stream, done, is_pulled)
@@ -243,10 +270,17 @@ class Streams:
 
     def zip_with(self, function: Value, left: Value, right: Value, done: Block, is_pulled: bool) -> Cursor:
         code, is_swapped = self.code, self.is_indexed(left)
-        if is_swapped:  # The other keeps its own loops, and is not asked for more than the left has.
-            count = Leaf(self.indexed(left).length, i64)
-            left, right = Known("take", (count, right), right.type), left
-        leader, follower = self.open(left, done, is_pulled), self.open(right, done, is_pulled=True)
+        if is_swapped:  # The right keeps its own loops, and is not asked for more than the left has.
+            source = self.indexed(left)
+            right = (
+                right if source.is_endless else Known("take", (Leaf(source.length, i64), right), right.type)
+            )
+            leader = self.open(right, done, is_pulled)
+            follower = self.count_through(
+                replace(source, length=code.constant(_GREATEST)), done, is_pulled=True
+            )
+        else:
+            leader, follower = self.open(left, done, is_pulled), self.open(right, done, is_pulled=True)
         if follower.first is follower.again:
             with code.at(leader.ready):
                 code.goto(follower.again)
@@ -290,4 +324,4 @@ _STAGES: dict[str, Callable[..., Cursor]] = {
 def _has_indexed_stages(stream: Value) -> bool:
     if isinstance(stream, Known) and stream.form in ("map", "take", "drop", "zipWith"):
         return all(map(_has_indexed_stages, stream.parts[1:]))
-    return isinstance(stream, Known) and stream.form in ("enumFrom", "enumFromTo", LITERAL)
+    return isinstance(stream, Known) and stream.form in (*_RANGES, LITERAL)

@@ -29,6 +29,7 @@ def warnings(phase: Phase, rules: Sequence[Rule]) -> Iterator[Diagnostic]:
         rule.left_callees[-1]: rule for rule in reversed(rules) if _is_call(rule.root) and rule.left_callees
     }
     later = f"[{min(phase.number - 1, 1)}]" if phase.number else None
+    given: dict[str, Diagnostic] = {}  # A Haskell rule has a copy for each type.
     for rule in (rule for rule in rules if first_phase(rule) == phase.number):
         if not all(name in phase.symbols for name in rule.left_callees):
             continue
@@ -40,13 +41,14 @@ def warnings(phase: Phase, rules: Sequence[Rule]) -> Iterator[Diagnostic]:
         for name in rule.left_callees:
             if (number := phase.calls.named(name)) is not None and phase.source(number) is not None:
                 function = phase.calls.functions[number]
-                mark = cast(sem.Function, sem.model_of(function)).delaying_mark(function, later)
+                model = cast(sem.Function, sem.model_of(function))
+                shown, mark = model.source_name(function), model.delaying_mark(function, later)
                 causes.append(
-                    f"may never fire, because @{name} may be inlined first. Mark @{name} with {mark}"
+                    f"may never fire, because {shown} may be inlined first. Mark {shown} with {mark}"
                 )
         for op in filter(_is_call, rule.left[:-1]):
             name = sem.model_of(op).callee(op)  # pyright: ignore
-            if (other := by_head.get(name)) is not None and other is not rule:
+            if (other := by_head.get(name)) is not None and other.name != rule.name:
                 fix = (
                     f"Give '{other.name}' the activation \"{later}\""
                     if later
@@ -55,15 +57,18 @@ def warnings(phase: Phase, rules: Sequence[Rule]) -> Iterator[Diagnostic]:
                 causes.append(
                     f"may never fire, because the rule '{other.name}' may rewrite @{name} first. {fix}"
                 )
-        yield from (Diagnostic(rule.op, f"the rule '{rule.name}' {cause}", "warning") for cause in causes)
+        for message in (f"the rule '{rule.name}' {cause}" for cause in causes):
+            given.setdefault(message, Diagnostic(rule.op, message, "warning"))
+    yield from given.values()
 
 
 def _is_call(op: Operation) -> bool:
     return isinstance(sem.model_of(op), sem.Call)
 
 
-def explanations(phase: Phase, rule: Rule, counts: Counter[str]) -> Iterator[Diagnostic]:
+def explanations(phase: Phase, copies: Sequence[Rule], counts: Counter[str]) -> Iterator[Diagnostic]:
     """After the last phase: how often the rule fired, and why not at each op that is left like its root."""
+    rule = copies[0]
     notes = [f"the rule '{rule.name}' fired {counts[rule.name]} time{'s' * (counts[rule.name] != 1)}"]
     if first_phase(rule) is None:
         notes.append("it is never active")
@@ -74,9 +79,9 @@ def explanations(phase: Phase, rule: Rule, counts: Counter[str]) -> Iterator[Dia
             notes.append(f"@{name} was inlined")
 
     def explain(ir: View, op: Operation, fact: Any) -> None:
-        if key_of(op, ir.model) != rule.orders[0][0].key:
+        alike = [each for each in copies if each.orders[0][0].key == key_of(op, ir.model)]
+        if not (attempts := [phase.attempt(ir, each, order, op) for each in alike for order in each.orders]):
             return
-        attempts = [phase.attempt(ir, rule, order, op) for order in rule.orders]
         refusals = [attempt for attempt in attempts if isinstance(attempt, Refusal)]
         cause = "it matches now, but was not active or had no fuel when it came to"
         if len(refusals) == len(attempts):

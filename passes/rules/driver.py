@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from xdsl.ir import Operation
@@ -79,8 +80,8 @@ class Driver:
             for warning in warnings(phase, [rule for rule in self.own if rule.activation.is_active(number)]):
                 self.report(warning)
             yield phase
-            for rule in self.checked if number == self.numbers[-1] else ():
-                for diagnostic in explanations(phase, rule, self.counts):
+            for _, copies in groupby(self.checked if number == self.numbers[-1] else (), attrgetter("name")):
+                for diagnostic in explanations(phase, [*copies], self.counts):
                     self.report(diagnostic)
 
     def phase(self, number: float) -> Phase:

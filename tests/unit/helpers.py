@@ -1,20 +1,26 @@
 """Reading, optimizing and running small programs."""
 
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pytest
 from xdsl.context import Context
 from xdsl.universe import Universe
 
 from xdsl_hoopl.backends.jit import Program
+from xdsl_hoopl.backends.process import run_in_child
 from xdsl_hoopl.dataflow import limited_fuel
 from xdsl_hoopl.frontends.mlir import MLIRReader
 from xdsl_hoopl.passes.const_prop import ConstProp
 from xdsl_hoopl.passes.dead_code import DeadCode
 from xdsl_hoopl.passes.table import PASSES
 from xdsl_hoopl.semantics import verify
+from xdsl_hoopl.tools.options import parse_options
+from xdsl_hoopl.tools.run import compile_entry
 
 ROOT = Path(__file__).parents[2]
 TOOLS = Path(sys.executable).parent
@@ -63,6 +69,22 @@ def assert_use_lists_match(module):
 
 def call(module, *arguments, name="f"):
     return Program(module, [name], level=0).call(name, *arguments)
+
+
+def printed(module, level=0):
+    """The exit status of `main`, and what it writes to both streams."""
+    main = compile_entry(module, parse_options(["--run", f"--jit-opt={level}"]), False)
+    with TemporaryFile() as output:
+
+        def captured():
+            os.dup2(output.fileno(), 1)
+            os.dup2(output.fileno(), 2)
+            signal.alarm(60)
+            return main()
+
+        status = run_in_child(captured)
+        output.seek(0)
+        return status, output.read().decode()
 
 
 def first_function(module):
