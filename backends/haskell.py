@@ -123,7 +123,7 @@ class _Writer:
                 lets += f"let {_unused('unused', self.taken)} = {self.expression(op)[0]} in "
                 continue
             users = raw.users(value := op.results[0])
-            is_atom = isinstance(op, hs.LiteralOp | hs.ClosureOp) and not op.operands
+            is_atom = isinstance(op, hs.LiteralOp | hs.ClosureOp) and all(map(self.bare_name, op.operands))
             if not is_atom and [user.parent for user in users] != [op.parent]:
                 bound = self.text(value)
                 lets += f"let {self.name(value)} = {bound} in "

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import cast
 
-from xdsl.dialects import arith
-from xdsl.dialects.builtin import UNKNOWN_LOC, IntegerAttr, LocationAttr, i1, i64
+from xdsl.dialects import arith, memref
+from xdsl.dialects.builtin import UNKNOWN_LOC, IntegerAttr, LocationAttr, MemRefType, i1, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ... import semantics as sem
@@ -101,6 +101,10 @@ class Code:
         return self._folded(
             raw.create(arith.CmpiOp, self._operands(operands), [i1], {"predicate": _predicate(predicate)})
         )
+
+    def data(self, name: str, of: Attribute, shape: Sequence[int]) -> SSAValue:
+        """The global that `Linker.data` has made."""
+        return self.add(memref.GetGlobalOp(name, MemRefType(of, shape)))[0]
 
     def variable(self, name: str, of: Attribute) -> SSAValue:
         variable = self._in_entry(hoopl.DeclareOp(name, of))

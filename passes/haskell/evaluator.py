@@ -9,15 +9,11 @@ from typing import cast
 
 from xdsl.dialects import arith, memref
 from xdsl.dialects.builtin import (
-    DenseIntOrFPElementsAttr,
     IntegerType,
-    MemRefType,
-    StringAttr,
-    TensorType,
     i1,
     i64,
 )
-from xdsl.ir import Operation, Region, SSAValue
+from xdsl.ir import Attribute, Operation, Region, SSAValue
 
 from ... import semantics as sem
 from ...dataflow.call_graph import CallGraph
@@ -42,6 +38,7 @@ from .values import (
     Leaf,
     Result,
     Shape,
+    Table,
     Value,
     filled,
     join,
@@ -56,6 +53,7 @@ from .values import (
 MAX_SIZE = 150
 """A value with more closures and stages is stored. A list that is used twice at each step doubles at each."""
 MAX_DEPTH = 50
+LEAST_TABLE = 8
 STEPS_PER_OP = 1500
 """How many ops are run for one op of a procedure, in the functions that it unfolds."""
 STEPS_IN_ALL, SPARE_STEPS = 40, 4000
@@ -76,7 +74,7 @@ class Evaluator:
         self.opaque = {op for op in calls.functions if not mark_of(op).activation.is_active(PHASES[-1])}
         self.linker, self.streams, self.storage = linker, Streams(self), Storage(self)
         self.stored, self.split = self.storage.stored, self.storage.split
-        self.globals: list[Operation] = []
+        self.tables: dict[tuple[Attribute, tuple[int, ...]], Table] = {}
         self.procedures: dict[tuple[hs.FunctionOp, tuple[Shape, ...]], Code] = {}
         self.code = Code("nothing", [], [])
         self.callers: Mapping[hs.FunctionOp, tuple[Shape, ...]] = {}
@@ -190,7 +188,7 @@ class Evaluator:
                 known = sem.literal(condition := number(operands[0]))
                 return arms[known]() if isinstance(known, int) else Branching(condition, arms)
             case hs.ListOp():
-                return self.bounded(Known(LITERAL, operands, op.result.type))
+                return self.literal(operands, op.result.type)
             case hs.ClosureOp():
                 return self.bounded(Known(self.functions[op.callee.string_value()], operands, op.result.type))
             case hs.CallOp():
@@ -199,6 +197,16 @@ class Evaluator:
                 return self.primitive(op, operands)
             case _:
                 return self.apply(*operands)
+
+    def literal(self, items: tuple[Value, ...], of: Attribute) -> Value:
+        constants = [sem.literal(each.value) if isinstance(each, Leaf) else None for each in items]
+        if len(items) < LEAST_TABLE or None in constants:
+            return self.bounded(Known(LITERAL, items, of))
+        if (key := (of, cast(tuple[int, ...], tuple(constants)))) not in self.tables:
+            self.tables[key] = Table(
+                self.linker.data("table", cast(IntegerType, items[0].type), [len(items)], key[1]), len(items)
+            )
+        return Known(self.tables[key], (), of)
 
     def primitive(self, op: hs.PrimitiveOp, operands: tuple[Value, ...]) -> Value:
         name, code, of = op.function.data, self.code, op.result.type
@@ -226,7 +234,7 @@ class Evaluator:
         form, parts, of = function
         if form == CHOICE:
             return Branching(number(parts[0]), [partial(self.apply, each, *arguments) for each in parts[1:]])
-        if isinstance(form, str):
+        if not isinstance(form, hs.FunctionOp):
             print_line(self.streams, *parts)
             return Leaf(self.code.constant(None, heap.REF), of)
         given, arity = (*parts, *arguments), len(form.body.block.args)
@@ -296,13 +304,7 @@ class Evaluator:
         code.return_(*code.add(memref.LoadOp.get(cell, [])))
 
     def cell(self, stem: str, of: IntegerType) -> SSAValue:
-        name, holder = self.linker.fresh(f"{self.code.name}.{stem}"), MemRefType(of, [])
-        self.globals.append(
-            memref.GlobalOp.get(
-                StringAttr(name), holder, DenseIntOrFPElementsAttr.from_list(TensorType(of, []), [0])
-            )
-        )
-        return self.code.add(memref.GetGlobalOp(name, holder))[0]
+        return self.code.data(self.linker.data(f"{self.code.name}.{stem}", of, [], [0]), of, [])
 
 
 def is_first_order(function: hs.FunctionOp) -> bool:

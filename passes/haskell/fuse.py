@@ -48,7 +48,7 @@ def fuse(program: Program[Lifted]) -> ModuleOp:
                 f"'{name}' cannot be called from outside: it must take and give only Int and Bool", function
             )
     evaluator.run()
-    ops = [*linker.link(), *evaluator.globals, *(declarations() if "main" in public else ())]
+    ops = [*linker.link(), *(declarations() if "main" in public else ())]
     for op in raw.ops_in(module.body.block):
         raw.erase(op)
     module.body.block.add_ops(ops)

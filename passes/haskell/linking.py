@@ -8,7 +8,16 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import StringAttr, i64
+from xdsl.dialects import memref
+from xdsl.dialects.builtin import (
+    DenseIntOrFPElementsAttr,
+    IntegerType,
+    MemRefType,
+    StringAttr,
+    TensorType,
+    UnitAttr,
+    i64,
+)
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ...dataflow.order import components
@@ -26,7 +35,7 @@ class Linker:
         self.tail_calls: dict[Code, list[_TailCall]] = {}
         self.pending: deque[Callable[[], object]] = deque()
         """Each builds a body that is still missing."""
-        self._names = set(reserved)
+        self._names, self._globals = set(reserved), list[Operation]()
 
     def fresh(self, stem: str) -> str:
         name, number = stem, len(self._names)
@@ -45,6 +54,16 @@ class Linker:
         self.tail_calls[code] = []
         return code
 
+    def data(self, stem: str, of: IntegerType, shape: Sequence[int], values: Sequence[int]) -> str:
+        """Adds a global, which is constant if it is an array."""
+        name, initial = self.fresh(stem), DenseIntOrFPElementsAttr.from_list(TensorType(of, shape), values)
+        self._globals.append(
+            memref.GlobalOp.get(
+                StringAttr(name), MemRefType(of, shape), initial, constant=UnitAttr() if shape else None
+            )
+        )
+        return name
+
     def tail_call(self, code: Code, callee: Code, arguments: Sequence[SSAValue]) -> None:
         self.tail_calls[code].append(_TailCall(code.block, callee, arguments))
 
@@ -61,7 +80,7 @@ class Linker:
                     else:
                         code.return_(*code.call(callee.name, arguments, _outputs(callee)))
             (members[0] if len(members) == 1 else self._merge(members)).restore_dominance()
-        return [code.proc for code in self.tail_calls]
+        return [*(code.proc for code in self.tail_calls), *self._globals]
 
     def _merge(self, members: Sequence[Code]) -> Code:
         """It takes the number of a member, and room for the arguments of any. Each member only calls it."""

@@ -112,9 +112,7 @@ class Storage:
         if (shape := shape_of(value)) not in self.shapes[of]:
             self.shapes[of][shape] = tag = next(self.tags)
             if isinstance(of, hs.ListType):
-                self.producers[of][tag] = code = self.evaluator.linker.procedure(
-                    f"next.{form}", [heap.REF], []
-                )
+                self.producers[of][tag] = code = self.evaluator.linker.procedure("next", [heap.REF], [])
                 self.evaluator.later(code, partial(self.produce, shape, of, tag))
         return Leaf(self.new(self.shapes[of][shape], leaves(value)), of)
 
@@ -152,7 +150,7 @@ class Storage:
         cursor = self.evaluator.streams.open(stream, code.aside(code.return_))
         code.goto(cursor.first)
         code.block = cursor.ready
-        item = self.stored(cursor.item).value
+        item = code.holding("item", self.stored(cursor.item).value)  # A use, so what it needs is saved.
         if cursor.rest is not None:
             rest = cursor.rest.value
             with code.at(resumed):
@@ -168,7 +166,7 @@ class Storage:
                     code.set(variable, value)
                 self.renew(cell, NIL)
                 code.goto(cursor.again)
-        self.renew(cell, CONS, item, rest)
+        self.renew(cell, CONS, code.get(item), rest)
         code.return_()
 
     def suspend(self, again: Block, resumed: Block) -> list[SSAValue]:

@@ -6,7 +6,7 @@ A jump to `first` arrives at `ready` with the first item, and a jump to `again` 
 no more, either goes to `done`. A stage adds code at `ready` and redirects the labels. `filter` goes to
 `again` if its test fails, and `concatMap` opens a stream whose `done` is the outer one's `again`, which nests
 the loops. `zipWith` goes from one `ready` to the other's `again`, which resumes that in the middle of its
-loops. So each stage is written once, and its code stands once. Tested by haskell/fusion.hs.
+loops. So each stage is written once, and its code stands once. Tested by test_haskell_runs.py.
 """
 
 from __future__ import annotations
@@ -16,8 +16,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Protocol, cast
 
-from xdsl.dialects import arith
-from xdsl.dialects.builtin import i1, i64
+from xdsl.dialects import arith, memref
+from xdsl.dialects.builtin import IndexType, i1, i64
 from xdsl.ir import Attribute, Block, SSAValue
 
 from ...semantics import literal
@@ -29,6 +29,7 @@ from .values import (
     Known,
     Leaf,
     Result,
+    Table,
     Value,
     element_type,
     join,
@@ -115,9 +116,7 @@ class Streams:
         """
         if isinstance(stream, Leaf):
             return self.walk(stream, done)
-        if stream.form in (*_RANGES, LITERAL) or (
-            stream.form in ("take", "drop", "zipWith") and self.is_indexed(stream)
-        ):
+        if _is_source(stream) or (stream.form in ("take", "drop", "zipWith") and self.is_indexed(stream)):
             return self.count_through(self.indexed(stream), done, is_pulled)
         stage = _STAGES[cast(str, stream.form)]
         return stage(self, *stream.parts, done=done, is_pulled=is_pulled)
@@ -170,6 +169,12 @@ class Streams:
             return Indexed(
                 code.constant(0), code.constant(len(parts)), partial(self.pick, parts, element_type(stream))
             )
+        if isinstance(form, Table):
+            return Indexed(
+                code.constant(0),
+                code.constant(form.length),
+                partial(self.look_up, form, element_type(stream)),
+            )
         if form in _RANGES:
             low, high, *_ = (*map(number, parts), code.constant(_GREATEST))
             # No run gets through more items than an `Int` can count.
@@ -201,6 +206,11 @@ class Streams:
             code.compute(arith.SubiOp, source.length, taken),
             source.item,
         )
+
+    def look_up(self, table: Table, of: Attribute, index: SSAValue) -> Value:
+        code = self.code
+        place = code.add(arith.IndexCastOp(index, IndexType()))
+        return Leaf(code.add(memref.LoadOp.get(code.data(table.name, of, [table.length]), place))[0], of)
 
     def pick(self, items: tuple[Value, ...], of: Attribute, index: SSAValue) -> Value:
         if not items:
@@ -324,4 +334,10 @@ _STAGES: dict[str, Callable[..., Cursor]] = {
 def _has_indexed_stages(stream: Value) -> bool:
     if isinstance(stream, Known) and stream.form in ("map", "take", "drop", "zipWith"):
         return all(map(_has_indexed_stages, stream.parts[1:]))
-    return isinstance(stream, Known) and stream.form in (*_RANGES, LITERAL)
+    return _is_source(stream)
+
+
+def _is_source(stream: Value) -> bool:
+    return isinstance(stream, Known) and (
+        isinstance(stream.form, Table) or stream.form in (*_RANGES, LITERAL)
+    )

@@ -25,15 +25,22 @@ class Leaf(NamedTuple):
     type: Attribute
 
 
+class Table(NamedTuple):
+    """A long list of constants, which is a global."""
+
+    name: str
+    length: int
+
+
 class Known(NamedTuple):
-    form: hs.FunctionOp | str
-    """A closure's function, a primitive, `LITERAL`, or `CHOICE`, whose first part is the index of another."""
+    form: hs.FunctionOp | Table | str
+    """A closure's function, a table, a primitive, `LITERAL` or `CHOICE`, whose first part picks another."""
     parts: tuple[Value, ...]
     type: Attribute
 
 
 Value: TypeAlias = Leaf | Known
-Shape: TypeAlias = "Attribute | tuple[hs.FunctionOp | str, tuple[Shape, ...], Attribute]"
+Shape: TypeAlias = "Attribute | tuple[hs.FunctionOp | Table | str, tuple[Shape, ...], Attribute]"
 """A value with only the type of each leaf."""
 
 

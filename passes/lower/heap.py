@@ -109,7 +109,7 @@ def _retain(out: Instructions, object: SSAValue) -> None:
 
 def _release(out: Instructions, object: SSAValue) -> None:
     with out.when(_exists(out, object)), out.when(_add_to_count(out, object, -1)):
-        out.call_helper(_reclaim, [object])
+        out.call_helper(_reclaim, [object], is_inlined=False)
 
 
 def _empty(out: Instructions, object: SSAValue) -> None:

@@ -232,6 +232,7 @@ class Instructions:
         build: Callable[..., SSAValue | None],
         arguments: Sequence[SSAValue],
         results: Sequence[Attribute] = (),
+        is_inlined: bool = True,
         **options: Any,
     ) -> Sequence[SSAValue]:
         """Call the function that `build(out, *parameters, **options)` fills, once for each kind of call.
@@ -249,6 +250,8 @@ class Instructions:
             if not isinstance(inner.block.last_op, llvm.UnreachableOp):
                 inner.add(llvm.ReturnOp(result))
             symbols.added.append(llvm.FuncOp(name, signature, llvm.LinkageAttr("internal"), body=body))
+            if not is_inlined:
+                symbols.added[-1].attributes["no_inline"] = UnitAttr()
         return self.call(symbols.helpers[key], arguments, results)
 
     def new_block(self, like: Sequence[SSAValue] = ()) -> Block:

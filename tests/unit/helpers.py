@@ -1,5 +1,6 @@
 """Reading, optimizing and running small programs."""
 
+import json
 import os
 import signal
 import subprocess
@@ -103,6 +104,17 @@ def op_names(module):
 def opt_tool(*arguments, text=None, **options):
     command = [TOOLS / "opt-tool", *map(str, arguments)]
     return subprocess.run(command, input=text, capture_output=True, text=True, timeout=120, **options)
+
+
+def ill_typed_lines(client, folder):
+    """Those at which the type checker finds an error in this use of the package."""
+    (folder / "xdsl_hoopl").mkdir()
+    for name in ("dataflow", "dialects", "passes", "semantics"):
+        (folder / "xdsl_hoopl" / name).symlink_to(ROOT / name)
+    (folder / "client.py").write_text(client)
+    command = [TOOLS / "basedpyright", "--outputjson", "--level", "error", "--pythonpath", TOOLS / "python"]
+    report = json.loads(subprocess.run([*command, "client.py"], cwd=folder, capture_output=True).stdout)
+    return {error["range"]["start"]["line"] + 1 for error in report["generalDiagnostics"]}
 
 
 def shared_programs(folder, pattern):

@@ -4,9 +4,10 @@ import os
 import re
 import subprocess
 
-from helpers import ROOT, TOOLS, call, op_names, optimize, parse
+from helpers import ROOT, TOOLS, call, op_names, optimize, parse, printed
 
 from xdsl_hoopl.dataflow import reporting_to
+from xdsl_hoopl.frontends.haskell.frontend import parse_haskell
 from xdsl_hoopl.frontends.llvm.frontend import parse_llvm
 from xdsl_hoopl.frontends.proc import parse_proc
 from xdsl_hoopl.passes.rules.driver import Rules
@@ -44,6 +45,10 @@ def test_the_analysis_of_c():
     with reporting_to(findings.append):
         optimize(module, names["SlowLocks"])
     assert [finding.op.next_op.name for finding in findings] == ["llvm.return"]
+
+
+def test_the_haskell_program():
+    assert printed(parse_haskell(first_listing("haskell.md")).module) == (0, "220\n")
 
 
 def test_the_first_analysis():

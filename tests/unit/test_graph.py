@@ -1,10 +1,7 @@
 """Building, splicing, splitting and ordering shaped graphs."""
 
-import json
-import subprocess
-
 import pytest
-from helpers import ROOT, TOOLS, call
+from helpers import call, ill_typed_lines
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp, i64
 
@@ -57,10 +54,7 @@ def test_an_op_must_have_the_shape_of_its_place():
 
 
 def test_the_type_checker_rejects_a_misshapen_splice(tmp_path):
-    (tmp_path / "xdsl_hoopl").mkdir()
-    for folder in ("dataflow", "dialects", "semantics"):
-        (tmp_path / "xdsl_hoopl" / folder).symlink_to(ROOT / folder)
-    (tmp_path / "client.py").write_text(
+    client = (
         "from xdsl_hoopl.dataflow import C, Graph, O\n"
         "def splice(start: Graph[C, O], middle: Graph[O, O], end: Graph[O, C]) -> None:\n"
         "    _good: Graph[C, C] = start + middle + end + start + end\n"
@@ -68,17 +62,7 @@ def test_the_type_checker_rejects_a_misshapen_splice(tmp_path):
         "    _open_then_closed = middle + start\n"
         "    _wrong_result: Graph[O, O] = middle + end\n"
     )
-    command = [
-        TOOLS / "basedpyright",
-        "--outputjson",
-        "--level",
-        "error",
-        "--pythonpath",
-        TOOLS / "python",
-        "client.py",
-    ]
-    report = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout)
-    assert {error["range"]["start"]["line"] + 1 for error in report["generalDiagnostics"]} == {4, 5, 6}
+    assert ill_typed_lines(client, tmp_path) == {4, 5, 6}
 
 
 def test_splitting_undoes_splicing():

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from helpers import opt_tool, parse, shared_programs
+from helpers import ill_typed_lines, opt_tool, parse, shared_programs
 
 from xdsl_hoopl.backends.haskell import haskell_text
 from xdsl_hoopl.frontends.haskell.frontend import parse_haskell
@@ -106,6 +106,20 @@ def test_a_parsed_program_does_not_pass_for_a_typed_one():
     set_phase(module, "typed")
     with pytest.raises(CompileError, match="a parameter must have a type"):
         verify(module)
+
+
+def test_the_type_checker_tells_the_phases_apart(tmp_path):
+    client = """from xdsl.ir import SSAValue
+from xdsl_hoopl.passes.haskell.infer_types import infer_types
+from xdsl_hoopl.passes.haskell.specialize import specialize
+from xdsl_hoopl.semantics.hs_phases import Parsed, Program
+def use(program: Program[Parsed], value: SSAValue) -> None:
+    _good = specialize(infer_types(program)).type_of(value).name
+    _too_soon = specialize(program)
+    _twice = infer_types(infer_types(program))
+    _may_have_none = program.type_of(value).name
+"""
+    assert ill_typed_lines(client, tmp_path) == {7, 8, 9}
 
 
 def test_users_declare_phases(tmp_path):
