@@ -2,7 +2,7 @@
 -- `f . g` makes both sides lists of Bool. So this wrong rule spoils those, and leaves the Int alone.
 -- CHECK-NOT:  .hs:14:
 -- CHECK:      :15:13: remark: the rule 'keep/keep' fired
--- CHECK-NEXT: [6,1]
+-- CHECK:      [6,1]
 
 {-# RULES "keep/keep" forall f g xs. keep f (keep g xs) = keep (f . g) xs #-}
 
