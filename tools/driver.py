@@ -46,8 +46,11 @@ class Driver:
         for name, dialect in known.dialects.items():
             self.context.register_dialect(name, dialect)
         specs = parse_specs(options.passes)
-        if options.target == "hs" and specs and specs[-1].name == "hoopl-optimize":
-            specs[-1] = ArgSpec("hoopl-simplify", specs[-1].parameters)  # As far as it is Haskell.
+        if options.target == "hs":  # As far as it is Haskell.
+            specs = [
+                ArgSpec("hoopl-simplify", each.parameters) if each.name == "hoopl-optimize" else each
+                for each in specs
+            ]
         self.passes = [instantiate("pass", known.passes, spec) for spec in specs]
         if options.check_rule and {"hoopl-rules", "hoopl-optimize", "hoopl-simplify"}.isdisjoint(
             each.name for each in self.passes

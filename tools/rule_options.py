@@ -7,11 +7,13 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import FileLineColLoc, IntAttr, ModuleOp, StringAttr
 from xdsl.printer import Printer
 
+from ..dialects.phase_names import FUNCTIONAL
 from ..dialects.rules import RuleOp
 from ..frontends.mlir import MLIRReader
 from ..frontends.text import decode
 from ..passes.rules.rule import Rule, rules_in
 from ..semantics import CompileError, functions_in, verify
+from ..semantics.phases import phase_of
 
 
 def read_rules(context: Context, name: str) -> list[RuleOp]:
@@ -35,20 +37,31 @@ def read_rules(context: Context, name: str) -> list[RuleOp]:
     return rules_in(module)
 
 
-def rules_text(rules: list[RuleOp]) -> str:
+def rules_text(module: ModuleOp, given: list[RuleOp]) -> str:
     printer = Printer(text := StringIO())
-    for rule in rules:
+    if phase_of(module) in FUNCTIONAL:
+        from ..backends.haskell import haskell_text
+
+        text.writelines(
+            line for line in haskell_text(module).splitlines(True) if line.startswith("{-# RULES")
+        )
+    for rule in given if phase_of(module) in FUNCTIONAL else (*rules_in(module), *given):
         printer.print_op(rule)
         printer.print_string("\n")
     return text.getvalue()
 
 
-def verify_rules(module: ModuleOp, rules: list[RuleOp], seconds: float) -> tuple[str, int]:
+def verify_rules(module: ModuleOp, given: list[RuleOp], seconds: float) -> tuple[str, int]:
     """A line for each rule, and the exit status."""
     try:
         from ..passes.rules.proofs import prove
     except ModuleNotFoundError:
         raise CompileError("--verify-rules needs z3: install xdsl-hoopl[proofs], or z3-solver") from None
+    if phase_of(module) in FUNCTIONAL:
+        from ..passes.haskell.pipeline import lifted
+
+        lifted(module)
+    rules = [*rules_in(module), *given]
     functions = {model.name(op): op for op, model in functions_in(module) if op.parent_op() is module}
     verdicts = [(op.rule_name.data, prove(Rule(op), seconds, functions)) for op in rules]
     wrong = sum(verdict.counterexample is not None for _, verdict in verdicts)

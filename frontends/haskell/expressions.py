@@ -62,6 +62,9 @@ class Builder:
 
     def region(self, binders: Sequence[Node], *bodies: Node | Callable[[], SSAValue]) -> Region:
         """It takes the binders, and yields the bodies."""
+        for binder in binders:
+            if binder.data == "colon_binder" and _may_be_pattern(binder.children[1]):
+                raise outside("a pattern", self.place(binder))
         outer, types = self.block, [self.type(*each.children[1:]) for each in binders]
         self.block, self.locals = (block := Block(arg_types=types)), self.locals.new_child()
         for binder, value in zip(binders, block.args):
@@ -252,6 +255,11 @@ def _flat(chain: Any) -> list[Any]:
         items += reversed(last)
     items += [] if chain is None else [chain]
     return [_dot(each) if isinstance(each, Tree) and each.data == "dot" else each for each in reversed(items)]
+
+
+def _may_be_pattern(of: Any) -> bool:
+    """What follows the colon in `(x:xs)` and in `(x:[y])` would read as a type too."""
+    return of.data == "variable" or (of.data == "list_type" and _may_be_pattern(of.children[0]))
 
 
 def _dot(node: Node) -> Token:

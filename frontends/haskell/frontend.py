@@ -38,7 +38,7 @@ class _Tokens(LarkLexer):
         pass
 
     def lex(self, lexer: Any) -> Iterator[Token]:  # pyright: ignore[reportIncompatibleMethodOverride]
-        return lexer.tokens()
+        return iter([*lexer.tokens()])  # First, since it knows the names of more of what we refuse.
 
 
 @cache
@@ -67,11 +67,15 @@ def _unexpected(error: UnexpectedToken, lexer: Lexer) -> CompileError:
     token, expected = error.token, error.accepts or error.expected
     wants_name = "NAME" in expected and "NUMBER" not in expected and "CONSTRUCTOR" not in expected
     constructs = {
-        "_COMMA": "a tuple" if "_RPAREN" in expected else None,
+        "_COMMA": "a tuple" if {"_RPAREN", "_COLONS"} & {*expected} else None,
+        "OPERATOR": "an infix definition" if "_EQUALS" in expected and "NUMBER" not in expected else None,
+        "_LPAREN": "the definition of an operator" if "STRING" in expected else None,
         "_DOTS": "a range with a step",
         "_COLON": "the constructor ':'",
         **dict.fromkeys(("NUMBER", "CONSTRUCTOR", "_LSQUARE"), "a pattern" if wants_name else None),
     }
+    if "_ARROW" in expected and "NAME" not in expected and token.type in ("NAME", "CONSTRUCTOR", "_LSQUARE"):
+        return outside("a type with arguments", lexer.place(token))
     if construct := constructs.get(token.type):
         return outside(construct, lexer.place(token))
     found = {"_END": "this declaration ends too soon", "_SEMI": "the binding before this ends too soon"}

@@ -63,6 +63,8 @@ class Lexer:
                 margin = 0  # What follows a pragma starts a declaration.
                 continue
             is_pragma = token.type in ("STRING", "MARK")
+            if token.type == "MARK" and lets:
+                raise outside("a pragma in a 'let'", self.place(token))
             if is_pragma or not margin or (is_new_line and (token.column or 0) <= margin):
                 if previous is not None:
                     yield Token.new_borrow_pos("_END", "", previous)

@@ -41,6 +41,7 @@ from .values import (
     Table,
     Value,
     filled,
+    is_built_on,
     join,
     leaf_types,
     leaves,
@@ -255,11 +256,11 @@ class Evaluator:
         ):
             return unfold()
         self.note_effect()
-        # A shape that changes round a cycle might grow for ever.
-        earlier = self.callers.get(function, (*map(shape_of, arguments),))
+        # A shape that is built on the one from the last trip round a cycle would grow for ever.
+        earlier = self.callers.get(function, [None] * len(arguments))
         is_specialized = function in self.recursive and function not in self.opaque and self.may_specialize
         arguments = [
-            each if is_specialized and shape_of(each) == shape else self.stored(each)
+            each if is_specialized and not is_built_on(each, shape) else self.stored(each)
             for each, shape in zip(arguments, earlier)
         ]
         callee = self.procedure(function, (*map(shape_of, arguments),))

@@ -41,7 +41,12 @@ def fuse(program: Program[Lifted]) -> ModuleOp:
     for name, function in public.items():
         if name == "main":
             _add_main(evaluator, function)
-        elif is_first_order(function) and name not in EXTERNALS:
+        elif name in EXTERNALS:
+            if name in exported():
+                raise CompileError(
+                    f"'{name}' cannot be called from outside: `print` uses that name", function
+                )
+        elif is_first_order(function):
             evaluator.procedure(function, function.function_type.inputs.data, is_public=True)
         elif name in exported():
             raise CompileError(

@@ -18,7 +18,7 @@ from xdsl.passes import ModulePass
 from ...dataflow import Diagnostic
 from ...dataflow.diagnostics import current_reporter
 from ...dialects import hs, rules
-from ...semantics import CompileError, raw, verify
+from ...semantics import CompileError, Compute, literal, model_of, raw, verify
 from ...semantics.hs_models import FUNCTION, application
 from ...semantics.hs_phases import Lifted, Program, Specialized
 from ...semantics.hs_prelude import ARITIES, COMBINATORS
@@ -248,8 +248,21 @@ class _Lifter:
         else:
             _, result = hs.split_arrows(of, arity)
             op = raw.create(hs.PrimitiveOp, arguments[:arity], [result], {"function": head.function})
-            return self.apply(self.add(op), *arguments[arity:])
+            return self.apply(self.folded(op), *arguments[arity:])
         return self.add(*application(name, arity, of, arguments))
+
+    def folded(self, op: hs.PrimitiveOp) -> SSAValue:
+        """The program's `-1` comes to be a constant, so a rule's must be one too."""
+        constants = [each for each in map(literal, op.operands) if each is not None]
+        results = (
+            cast(Compute, model_of(op)).evaluate(op, constants)
+            if len(constants) == len(op.operands)
+            else None
+        )
+        if results is None:
+            return self.add(op)
+        op.drop_all_references()
+        return self.literal(cast(int, results[0]), op.result.type)
 
     def wrapper(
         self, head: _Head, stem: str, build: Callable[..., SSAValue], builtin: StringAttr | None = None
@@ -285,6 +298,9 @@ class _Lifter:
         for side, mark in zip(sides, (rules.LeftOp, rules.RightOp)):
             value = self.value(side, _bound(variables, block.args), block.args[len(variables) :])
             block.add_op(mark.create(operands=[value]))
+        for each in raw.ops_in(block):
+            if isinstance(each, hs.LiteralOp) and each.result.first_use is None:
+                raw.erase(each)
         rule = rules.RuleOp(op.rule_name.data, Region(block), op.activation and op.activation.data)
         rule.location = op.location
         try:

@@ -80,7 +80,8 @@ class _Specializer:
         return copies
 
     def signature(self, name: str) -> Attribute:
-        return cast(Attribute, self.program.definitions[name].signature)
+        body, type_of = self.program.definitions[name].body, self.program.type_of
+        return hs.arrows([*map(type_of, hs.parameters(body))], type_of(hs.yielded(body)))
 
     def instance(self, name: str, of: Attribute, lineage: tuple[str, ...]) -> str:
         if of not in (known := self.instances[name]):

@@ -11,7 +11,7 @@ loops. So each stage is written once, and its code stands once. Tested by test_h
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Protocol, cast
@@ -20,6 +20,8 @@ from xdsl.dialects import arith, memref
 from xdsl.dialects.builtin import IndexType, i1, i64
 from xdsl.ir import Attribute, Block, SSAValue
 
+from ...dialects.heap import REF
+from ...dialects.hoopl import VarType
 from ...semantics import literal
 from .code import Code
 from .values import (
@@ -32,9 +34,12 @@ from .values import (
     Table,
     Value,
     element_type,
+    filled,
     join,
+    leaves,
     number,
     representation,
+    shape_of,
 )
 
 _RANGES = ("enumFrom", "enumFromTo")
@@ -63,6 +68,8 @@ class Cursor(NamedTuple):
     item: Value
     rest: Leaf | None = None
     """The stored list that the later items are, if there is one."""
+    place: Sequence[SSAValue] = ()
+    """The variables of its source. With only stateless stages, `first` gives the item at that place again."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +132,7 @@ class Streams:
         """`step` adds code at `ready`, and may give another item."""
         with self.code.at(cursor.ready):
             item = step(cursor.item) or cursor.item
-            return Cursor(cursor.first, cursor.again, self.code.block, item)
+            return cursor._replace(ready=self.code.block, item=item, rest=None)
 
     def walk(self, stream: Leaf, done: Block) -> Cursor:
         code = self.code
@@ -155,7 +162,7 @@ class Streams:
                 code.go_on_if(is_inside, done)
             item = stream.item(code.get(position))
             code.goto(ready := code.new_block())
-        return Cursor(again if is_pulled else head, again, ready, item)
+        return Cursor(again if is_pulled else head, again, ready, item, place=(index, position))
 
     def is_indexed(self, stream: Value) -> bool:
         """Items may be skipped, so to find one must be sure to succeed."""
@@ -167,7 +174,7 @@ class Streams:
         code, (form, parts, _) = self.code, cast(Known, stream)
         if form == LITERAL:
             return Indexed(
-                code.constant(0), code.constant(len(parts)), partial(self.pick, parts, element_type(stream))
+                code.constant(0), code.constant(len(parts)), self.picker(parts, element_type(stream))
             )
         if isinstance(form, Table):
             return Indexed(
@@ -212,10 +219,28 @@ class Streams:
         place = code.add(arith.IndexCastOp(index, IndexType()))
         return Leaf(code.add(memref.LoadOp.get(code.data(table.name, of, [table.length]), place))[0], of)
 
-    def pick(self, items: tuple[Value, ...], of: Attribute, index: SSAValue) -> Value:
-        if not items:
-            return Leaf(self.code.constant(None, representation(of)), of)
-        return self.evaluator.settle(Branching(index, [lambda item=item: item for item in items]))
+    def picker(self, items: tuple[Value, ...], of: Attribute) -> Callable[[SSAValue], Value]:
+        """Each item is asked for once. It is then let go, or a list that it holds would be kept whole."""
+        code = self.code
+        held = [
+            [code.holding("item", leaf) if leaf.type == REF else leaf for leaf in leaves(item)]
+            for item in items
+        ]
+
+        def taken(leaf: SSAValue) -> SSAValue:
+            if not isinstance(leaf.type, VarType):
+                return leaf
+            value = code.get(leaf)
+            code.set(leaf, code.constant(None, REF))
+            return value
+
+        def arm(number: int) -> Value:
+            return filled([shape_of(items[number])], map(taken, held[number]))[0]
+
+        arms = [partial(arm, number) for number in range(len(items))]
+        if not arms:
+            return lambda index: Leaf(code.constant(None, representation(of)), of)
+        return lambda index: self.evaluator.settle(Branching(index, arms))
 
     def map(self, function: Value, stream: Value, done: Block, is_pulled: bool) -> Cursor:
         return self.extend(self.open(stream, done, is_pulled), partial(self.call, function))
@@ -242,18 +267,38 @@ class Streams:
         return self.extend(cursor._replace(first=first, again=again), lambda item: code.increase(left, -1))
 
     def drop(self, count: Value, stream: Value, done: Block, is_pulled: bool) -> Cursor:
-        code, cursor = self.code, self.open(stream, done, is_pulled)
-        left = code.holding("left", number(count))
-        skip = code.aside(lambda: (code.increase(left, -1), code.goto(cursor.again)))
-        kept = self.extend(cursor, lambda item: code.leave_if(code.compare("sgt", code.get(left), 0), skip))
-        return kept._replace(rest=cursor.rest)
+        code = self.code
+        left = code.holding("left", code.compute(arith.MaxSIOp, number(count), 0))
+
+        def is_dropped(item: Value) -> SSAValue:
+            code.increase(left, -1)
+            return code.compare("sge", code.get(left), 0)
+
+        return self.skip(is_dropped, stream, done, is_pulled)
 
     def drop_while(self, test: Value, stream: Value, done: Block, is_pulled: bool) -> Cursor:
-        code, cursor = self.code, self.open(stream, done, is_pulled)
+        return self.skip(lambda item: number(self.call(test, item)), stream, done, is_pulled)
+
+    def skip(
+        self, is_dropped: Callable[[Value], SSAValue], stream: Value, done: Block, is_pulled: bool
+    ) -> Cursor:
+        """Where it can, a loop of its own finds the first item that stays, so the other has no test."""
+        code = self.code
+        if _has_place(stream) and self.evaluator.is_harmless(
+            lambda: self.open(stream, self.code.new_block())
+        ):
+            scout, cursor = self.open(stream, done), self.open(stream, done)
+            with code.at(scout.ready):
+                code.leave_if(is_dropped(scout.item), scout.again)
+                for theirs, ours in zip(scout.place, cursor.place):
+                    code.set(ours, code.get(theirs))
+                code.goto(cursor.first)
+            return cursor._replace(first=scout.first)
+        cursor = self.open(stream, done, is_pulled)
         has_begun, kept = code.holding("begun", code.constant(0, i1)), code.new_block()
         with code.at(cursor.ready):
             code.leave_if(code.get(has_begun), kept)
-            code.leave_if(number(self.call(test, cursor.item)), cursor.again)
+            code.leave_if(is_dropped(cursor.item), cursor.again)
             code.set(has_begun, code.constant(1, i1))
             code.goto(kept)
         return cursor._replace(ready=kept)
@@ -269,7 +314,7 @@ class Streams:
         with code.at(head):
             item = Leaf(code.get(state), start.type)
             code.goto(ready := code.new_block())
-        return Cursor(head, code.aside(step), ready, item)
+        return Cursor(head, code.aside(step), ready, item, place=(state,))
 
     def concat_map(self, function: Value, stream: Value, done: Block, is_pulled: bool) -> Cursor:
         outer = self.open(stream, done)
@@ -335,6 +380,12 @@ def _has_indexed_stages(stream: Value) -> bool:
     if isinstance(stream, Known) and stream.form in ("map", "take", "drop", "zipWith"):
         return all(map(_has_indexed_stages, stream.parts[1:]))
     return _is_source(stream)
+
+
+def _has_place(stream: Value) -> bool:
+    if isinstance(stream, Known) and stream.form in ("map", "filter", "takeWhile"):
+        return _has_place(stream.parts[1])
+    return isinstance(stream, Known) and stream.form in (*_RANGES, "iterate")
 
 
 def _is_source(stream: Value) -> bool:

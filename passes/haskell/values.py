@@ -71,6 +71,11 @@ def shape_of(value: Value) -> Shape:
     return value.type if isinstance(value, Leaf) else (value.form, (*map(shape_of, value.parts),), value.type)
 
 
+def is_built_on(value: Value, shape: Shape | None) -> bool:
+    parts = value.parts if isinstance(value, Known) else ()
+    return any(shape_of(part) == shape or is_built_on(part, shape) for part in parts)
+
+
 def leaf_types(*shapes: Shape) -> list[Attribute]:
     return [
         of

@@ -40,6 +40,13 @@ def test_pipelines_have_no_allocation_and_no_indirect_call(path):
     assert printed(module, 3) == (0, path.with_suffix(".out").read_text())
 
 
+def test_nested_uses_of_a_recursive_function_are_specialized():
+    text = "total f n = if n == 0 then 0 else f n + total f (n - 1)\n"
+    text += "main = print (total (\\a -> total (* a) 9) 9)"
+    assert "@malloc" not in llvm_text(parse_haskell(text).module)
+    assert run(text) == (0, "2025\n")
+
+
 def test_a_list_that_escapes_does_allocate():
     assert "@malloc(" in llvm_text(optimized(OPAQUE + "main = print (opaque [1 .. 3])"))
 
@@ -59,6 +66,7 @@ def test_a_list_that_escapes_does_allocate():
         (f"zipWith (+) (filter odd [1 .. 3]) [opaque ({LEAST + 1} - 1) ..]", f"[{LEAST + 1},{LEAST + 4}]"),
         ("let ones = concatMap (\\b -> if b then [1] else ones) [True, False] in take 3 ones", "[1,1,1]"),
         ("drop 7 (opaque [1, 2, 3, 4, 5, 6, 7, 8, -9])", "[8,-9]"),
+        ("[dropWhile (< 3) (filter odd [1 .. 7]), take 2 (drop 2 (iterate (* 2) 1))]", "[[3,5,7],[4,8]]"),
         ("foldl (\\f x -> f . (+ x)) id [1 .. 4] 0", "10"),
         ("let twice f x = f (f x) in twice twice twice twice (+ 1) 0", "65536"),
         ("let down n = if n == 0 then 0 else opaque (down (n - 1)) + 1 in down 2000000", "2000000"),
@@ -116,7 +124,8 @@ def test_tail_calls_closures_and_lists_run_in_bounded_memory():
         + """
 isEven n = n == 0 || isOdd (n - 1)
 isOdd n = n /= 0 && opaque (\\m -> isEven m) (n - 1)
-main = print [isEven 20000000, sum (opaque (filter (> 9000000) (opaque [1 .. 9000001]))) == 9000001]
+main = print [isEven 20000000, sum (opaque (filter (> 9000000) long)) == 9000001]
+long = concatMap id [opaque [1 .. 9000001], [1]]
 """
     )
 
