@@ -1,19 +1,17 @@
 """Writes `.mlir` with xDSL's printer, mending the ways in which its text can fail to read back."""
 
-import re
 from dataclasses import dataclass
 from typing import IO, Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, ModuleOp
 from xdsl.ir import Attribute, Operation, Region
-from xdsl.printer import Printer
 from xdsl.targets.mlir import MLIRTarget
 
-_SUFFIXES = re.compile(r"(_\d+)+$")
+from .mlir_templates import TemplatePrinter
 
 
-class _Printer(Printer):
+class _Printer(TemplatePrinter):
     def print_attribute(self, attribute: Attribute) -> None:
         if type(attribute) is DenseIntOrFPElementsAttr and len(attribute) and attribute.is_splat():
             data = attribute.data.data
@@ -40,11 +38,6 @@ class _Printer(Printer):
 @dataclass(frozen=True)
 class MLIRWriter(MLIRTarget):
     def emit(self, ctx: Context, module: ModuleOp, output: IO[str]) -> None:
-        # xDSL prints the second `%x` as `%x_1`, even if another value has that hint.
-        for block in module.walk_blocks():
-            for named in (block, *block.args, *(result for op in block.ops for result in op.results)):
-                if (hint := named.name_hint) and _SUFFIXES.search(hint):
-                    named.name_hint = _SUFFIXES.sub("", hint) or None
         printer = _Printer(
             stream=output,
             print_generic_format=self.print_generic_format,

@@ -31,7 +31,7 @@ def set_ways(op: Operation, new: Sequence[Way], build: OpBuilder) -> None:
     if not model.takes_arguments:
         sizes = model.edge_sizes(op)
         new = [way if len(way[1]) == size else (detour(op, *way, build), ()) for way, size in zip(new, sizes)]
-    op.successors = [target for target, _ in new]
+    raw.set_successors(op, [target for target, _ in new])
     model.set_edge_arguments(op, [arguments for _, arguments in new])
 
 

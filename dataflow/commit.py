@@ -40,8 +40,12 @@ class Commit:
             if block.parent is not None:
                 block.parent.detach_block(block).drop_all_references()
         drop_parameters(self.thinned.values(), self.dropped)
-        for old, new in self.replaced.values():
-            old.replace_all_uses_with(self.final(new))
+        finals = {key: self.final(new) for key, (_, new) in self.replaced.items()}
+        olds = [old for old, _ in self.replaced.values() if finals[id(old)] is not old]
+        for old in olds:
+            if raw.name_of(finals[id(old)]) is None:
+                raw.copy_name(old, finals[id(old)])
+        raw.replace_uses(olds, finals)
         if self.region.parent is not None and isinstance(model_of(self.region.parent), Function):
             for declaration in self.declarations:
                 self.hoist(declaration)

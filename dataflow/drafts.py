@@ -241,7 +241,7 @@ class Drafter:
         elif any(used is result for result in results_of(node)):
             raise self._error(block, node, "by a graph that uses its result")
         elif (element := cell_type(used)) is not None and self.ir.is_variable(used):
-            is_access = runs_within(op, flow.region) and is_whole_access(use, element)
+            is_access = runs_within(op, flow.region) and is_whole_access(op, use.index, element)
             if not is_access:
                 raise self._error(block, node, f"by '{op.name}', which lets the address of a variable escape")
 

@@ -24,7 +24,7 @@ class FlowGraph:
         self.numbers: dict[int, int] = {}
         self.successors: list[list[int]] = []
         # A large function does not fit the cache, so each block is read in one go.
-        for block in model.body(function).blocks:
+        for block in raw.blocks_in(model.body(function)):
             add_segments(self.segments, block, raw.ops_in(block), True)
             for start, _, last, _ in self.segments[len(self.starts) :]:
                 assert start is not None
@@ -71,6 +71,6 @@ class FlowGraph:
 
 def _targets(last: Operation | None) -> list[Start]:
     assert last is not None
-    if isinstance(model_of(last), Structured | Yield):
+    if not raw.successors(last) and isinstance(model_of(last), Structured | Yield):
         return [edge.target for edge in edges_of(last)]
     return list(raw.successors(last))

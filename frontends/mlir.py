@@ -15,11 +15,12 @@ from xdsl.utils.lexer import Location, Span
 from ..semantics import CompileError, Float
 from ..semantics.constants import float_width
 from .mlir_syntax import SYNTAX
+from .mlir_templates import TemplateParser
 
 T = TypeVar("T")
 
 
-class MLIRReader(Parser):
+class MLIRReader(TemplateParser):
     """xDSL gives an op no location unless the text spells one out, so the places are kept beside the IR."""
 
     class _TensorLiteralElement(Parser._TensorLiteralElement):  # pyright: ignore
@@ -35,7 +36,7 @@ class MLIRReader(Parser):
             return super().to_type(parser, type)
 
     def __init__(self, ctx: Context, text: str, name: str):
-        self._starts: dict[int, tuple[Operation, int]] = {}
+        self._places: dict[int, int] = {}
         self._is_generic = False
         """The form of the op whose name comes next."""
         try:
@@ -74,12 +75,6 @@ class MLIRReader(Parser):
                 return []
         return super().parse_comma_separated_list(delimiter, parse, context_msg)
 
-    def parse_operation(self) -> Operation:
-        start = self.pos
-        op = super().parse_operation()
-        self._starts[id(op)] = op, start
-        return op
-
     def _get_op_by_name(self, name: str) -> Any:
         op_class: Any = super()._get_op_by_name(name)
         if op_class.name not in SYNTAX or self._is_generic:
@@ -93,7 +88,8 @@ class MLIRReader(Parser):
         return results
 
     def location_of(self, op: Operation) -> Location | None:
-        return self._locate(self._starts[id(op)][1]) if id(op) in self._starts else None
+        self._places = self._places or dict(zip(map(id, self.ops), self.starts))
+        return self._locate(self._places[id(op)]) if id(op) in self._places else None
 
     def _locate(self, position: int) -> Location:
         return Span(position, position, self.lexer.input).get_location()

@@ -1,17 +1,22 @@
 """Turns variables into SSA values.
 
-A variable gets an argument at the iterated dominance frontier of its writes, where it is live. That is
-Cytron's method, done for all variables at once on sets of bits. A `Structured` op gets results and carried
-values in the same way, and keeps its structure.
+A variable may need an argument at the iterated dominance frontier of its writes. That is Cytron's method,
+done for all variables at once on sets of bits. Only the arguments that a read leads back to are made, so no
+liveness is needed. A `Structured` op gets results and carried values in the same way, and keeps its
+structure.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, TypeAlias, cast
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
 from .. import semantics as sem
-from ..dataflow import Editor, analyze
+from ..dataflow import Editor
 from ..dataflow.blocks import first_op, set_ways, ways
 from ..dataflow.flow_graph import FlowGraph
 from ..semantics import raw
@@ -19,81 +24,131 @@ from ..semantics.dominance import Dominators
 from ..semantics.models import MODELS
 from ..semantics.structured import senders
 from ..semantics.variables import cell_type, is_variable
-from .liveness import Live, LiveVariables
 from .surroundings import Surroundings, function_pass
+
+_DECLARES, _READS = -2, -1
+_Access: TypeAlias = tuple[Operation, int, int]
+"""An op, the number of its variable, and `_DECLARES`, `_READS` or the index of the operand that it stores."""
+_Source: TypeAlias = SSAValue | int | None
+"""What a variable holds: a value, its argument at the node of that number, or nothing yet."""
 
 
 def to_ssa(function: Operation, surroundings: Surroundings) -> bool:
     editor = Editor(function)
     while True:
-        slots = [op for op in raw.ops_under(function) if isinstance(MODELS[type(op)], sem.Slot)]
-        cells = [cell for op in slots if is_variable(cell := raw.nth(op.results, 0))]
+        graph = FlowGraph(function)
+        ops = [op for segment in graph.segments for op in segment.ops]
+        slots = {kind for kind in {*map(type, ops)} if isinstance(MODELS[kind], sem.Slot)}
+        cells = [raw.nth(op.results, 0) for op in ops if type(op) in slots] if slots else []
+        is_flat = not (cells and any(map(attrgetter("regions"), ops)))
+        variables = [cell for cell in cells if is_variable(cell, check_regions=not is_flat)]
         # A cell whose address was only kept in variables may now be a variable itself.
-        if not (cells and promote(function, cells, editor) and len(cells) < len(slots)):
+        if not (variables and _promote(graph, variables, editor) and len(variables) < len(cells)):
             return editor.count > 0
 
 
-def promote(function: Operation, variables: Iterable[SSAValue], editor: Editor | None = None) -> bool:
-    """Remove these variables, and say whether any went. Without an editor it spends no fuel."""
-    placement = _Placement(function, variables)
-    chosen = [v for v in placement.candidates() if editor is None or editor.may("promote a variable", v)]
+def promote(function: Operation, variables: Iterable[SSAValue]) -> None:
+    """Remove these variables. It spends no fuel."""
+    if variables := [*variables]:
+        _promote(FlowGraph(function), variables, None)
+
+
+def _promote(graph: FlowGraph, variables: Sequence[SSAValue], editor: Editor | None) -> bool:
+    flow = _ValueFlow(graph, variables)
+    stuck = flow.stuck()
+    chosen = {
+        number
+        for number in flow.declared
+        if number not in stuck and (editor is None or editor.may("promote a variable", variables[number]))
+    }
     if chosen:
-        _Renaming(placement, chosen).run()
+        _Edit(flow, chosen).run()
     return bool(chosen)
 
 
-class _Placement:
-    """Which variables need an argument where."""
+def _members(bits: int) -> Iterator[int]:
+    while bits:
+        yield (number := bits.bit_length() - 1)
+        bits ^= 1 << number
 
-    def __init__(self, function: Operation, variables: Iterable[SSAValue]):
-        self.function, self.graph = function, FlowGraph(function)
-        self.tree = Dominators(self.graph.successors)
-        wanted = set(map(id, variables))
-        self.declared: list[SSAValue] = []
-        """Those that control runs through, in program order."""
-        self.accesses: list[list[tuple[Operation, Any, SSAValue]]] = []
+
+class _ValueFlow:
+    """Where each read gets its value. It changes nothing."""
+
+    def __init__(self, graph: FlowGraph, variables: Sequence[SSAValue]):
+        self.graph, self.tree, self.variables = graph, Dominators(graph.successors), variables
+        self.declared: list[int] = []
+        """The variables that control runs through, in program order."""
+        self.accesses: list[list[_Access]] = []
+        self.coupled = self._coupled()
+        self.reads: list[tuple[SSAValue, int, _Source]] = []
+        """Each after those that dominate it."""
+        self.times = [0] * len(graph.starts)
+        self.history = [([0], list[_Source]([None])) for _ in variables]
+        """For each variable, when it changes on the walk of the dominator tree, and to what."""
+        self._walk(self._possible_arguments(self._find_accesses()))
+        self.arguments: dict[int, dict[int, list[_Source]]] = {}
+        """For each node and each variable that needs an argument there, what each predecessor passes."""
+        self._follow_reads()
+
+    def _find_accesses(self) -> list[int]:
+        """Gives the variables that each node sets."""
+        numbers, written = {id(each): number for number, each in enumerate(self.variables)}, list[int]()
+        roles = _Roles()
         for segment in self.graph.segments:
-            self.accesses.append(accesses := [])
+            accesses, bits = list[_Access](), 0
             for op in segment.ops:
-                model = MODELS[type(op)]
-                if isinstance(model, _ON_CELLS) and id(cell := model.cell(op)) in wanted:
-                    accesses.append((op, model, cell))
-                    if isinstance(model, sem.Slot):
-                        self.declared.append(cell)
-        self.arguments: dict[int, Live] = {}
-        if len(self.graph.starts) > 1:
-            self._place()
+                if (role := roles[type(op)]) is not None:
+                    address, kind = role
+                    cell = raw.nth(op.results if kind == _DECLARES else raw.operands(op), address)
+                    if (number := numbers.get(id(cell))) is not None:
+                        accesses.append((op, number, kind))
+                        if kind != _READS:
+                            bits |= 1 << number
+                            if kind == _DECLARES:
+                                self.declared.append(number)
+            self.accesses.append(accesses)
+            written.append(bits)
+        return written
 
-    def _place(self) -> None:
-        graph, facts = self.graph, analyze(LiveVariables(), self.function)
-        live = [cast(Live, facts.at(start)) for start in graph.starts]
-        nothing = live[0].difference(live[0])
-        written = [
-            nothing.union(v for _, model, v in found if not isinstance(model, sem.Load))
-            for found in self.accesses
-        ]
-        frontiers = self._frontiers()
-        pending = [node for node in reversed(range(len(written))) if frontiers[node]]
+    def _coupled(self) -> dict[int, list[int]]:
+        """All the edges of a `Yield` pass the same values, so their targets have the same arguments."""
+        coupled, numbers = dict[int, list[int]](), self.graph.numbers
+        for op in (start for start in self.graph.starts if type(start) is not Block):
+            for sender, model in senders(cast(Operation, op))[1:]:
+                if len(targets := [numbers[id(edge.target)] for edge in model.edges(sender)]) > 1:
+                    coupled.update(dict.fromkeys(targets, targets))
+        return coupled
+
+    def _possible_arguments(self, written: list[int]) -> list[int]:
+        frontiers, possible = self._frontiers(), [0] * len(written)
+        pending = [node for node in reversed(range(len(written))) if frontiers[node] and written[node]]
         is_pending = set(pending)
         while pending:
             is_pending.remove(node := pending.pop())
-            for target in frontiers[node]:
-                old = self.arguments.get(target, nothing)
-                if (new := old.union(written[node].intersection(live[target]))) is not old:
-                    self.arguments[target], before = new, written[target]
-                    written[target] = before.union(new)
-                    if written[target] is not before and target not in is_pending:
-                        pending.append(target)
-                        is_pending.add(target)
+            bits = written[node]
+            for first in frontiers[node]:
+                for target in self.coupled.get(first, (first,)):
+                    possible[target] |= bits
+                    if bits & ~written[target]:
+                        written[target] |= bits
+                        if target not in is_pending:
+                            pending.append(target)
+                            is_pending.add(target)
+        return possible
 
     def _frontiers(self) -> list[list[int]]:
         """A value does not outlive its region, so the targets of a `Yield` are in its frontier as well."""
         graph, parent = self.graph, self.tree.parent
         frontiers: list[list[int]] = [[] for _ in graph.starts]
-        holders = {id(segment.last): node for node, segment in enumerate(graph.segments)}
+        holders = {
+            id(last): node for node, (_, _, last, _) in enumerate(graph.segments) if last and last.regions
+        }
         for target, predecessors in enumerate(graph.predecessors):
+            if len(predecessors) < 2 and not holders:
+                continue
             sources = [*filter(self.tree.reaches, predecessors)]
-            last = graph.segments[sources[0]].last if sources else None
+            last = graph.segments[sources[0]].last if sources and holders else None
             is_yielded = isinstance(MODELS[type(last)], sem.Yield) if last is not None else False
             top = holders[id(cast(Operation, last).parent_op())] if is_yielded else parent[target]
             for node in sources:
@@ -102,111 +157,124 @@ class _Placement:
                     node = parent[node]
         return frontiers
 
-    def candidates(self) -> list[SSAValue]:
+    def _walk(self, possible: Sequence[int]) -> None:
+        held, history, reads, parents = (
+            list[_Source]([None] * len(self.variables)),
+            self.history,
+            self.reads,
+            self.tree.parent,
+        )
+        path: list[tuple[int, dict[int, _Source]]] = []
+        """The nodes that dominate this one, each with what the variables that it sets held before."""
+        for time, node in enumerate(self.tree.preorder):
+            self.times[node], changed = time, dict[int, _Source]()
+            while path and path[-1][0] != parents[node]:
+                changed |= path.pop()[1]
+            for number, source in changed.items():
+                held[number] = source
+            before: dict[int, _Source] = {}
+            for number in _members(possible[node]) if possible[node] else ():
+                before[number], held[number] = held[number], node
+            for op, number, kind in self.accesses[node]:
+                if kind == _READS:
+                    reads.append((raw.nth(op.results, 0), number, held[number]))
+                else:
+                    before.setdefault(number, held[number])
+                    held[number] = None if kind == _DECLARES else raw.nth(raw.operands(op), kind)
+            path.append((node, before))
+            for number in changed | before if changed else before:
+                times, sources = history[number]
+                times.append(time)
+                sources.append(held[number])
+
+    def _follow_reads(self) -> None:
+        arguments, predecessors, when = self.arguments, self.graph.predecessors, self.times
+        pending = [(source, number) for _, number, source in self.reads if type(source) is int]
+        while pending:
+            node, number = pending.pop()
+            if number not in (found := arguments.setdefault(node, {})):
+                times, sources = self.history[number]
+                passed = found[number] = []
+                for each in predecessors[node]:
+                    passed.append(source := sources[bisect_right(times, when[each]) - 1])
+                    if type(source) is int:
+                        pending.append((source, number))
+                if node in self.coupled:
+                    pending += ((each, number) for each in self.coupled[node])
+
+    def stuck(self) -> set[int]:
         """A terminator with no model cannot be given arguments."""
-        stuck: set[int] = set()
-        for segment, targets in zip(self.graph.segments, self.graph.successors):
-            if targets and MODELS[type(cast(Operation, segment.last))] is None:
-                stuck.update(id(v) for target in targets for v in self.arguments.get(target, ()))
-        return [variable for variable in self.declared if id(variable) not in stuck]
+        graph, stuck = self.graph, set[int]()
+        for node, found in self.arguments.items():
+            if any(
+                MODELS[type(cast(Operation, graph.segments[each].last))] is None
+                for each in graph.predecessors[node]
+            ):
+                stuck.update(found)
+        return stuck
 
 
-_ON_CELLS = (sem.Slot, sem.Access)
+class _Roles(dict[type[Operation], tuple[int, int] | None]):
+    """Where the cell of such an op is, and what it does with it."""
+
+    def __missing__(self, op_class: type[Operation]) -> tuple[int, int] | None:
+        role = (0, _DECLARES) if isinstance(model := MODELS[op_class], sem.Slot) else None
+        if isinstance(model, sem.Access):
+            role = model.address, model.value if isinstance(model, sem.Store) else _READS
+        return self.setdefault(op_class, role)
 
 
-class _Renaming:
-    def __init__(self, placement: _Placement, variables: Sequence[SSAValue]):
-        self.graph, self.tree, self.accesses = placement.graph, placement.tree, placement.accesses
-        self.build = cast(sem.Function, sem.model_of(placement.function)).build
-        self.types = {id(variable): cast(Attribute, cell_type(variable)) for variable in variables}
-        self.held: dict[int, SSAValue | None] = dict.fromkeys(self.types)
-        """The value of each variable at this point. None if it has not been written."""
-        self.arguments: dict[int, list[SSAValue]] = {}
-        """By the id of the start of a node, the variables that its new arguments stand for."""
-        for node, wanted in placement.arguments.items():
-            if chosen := [variable for variable in wanted if id(variable) in self.types]:
-                self.arguments[id(self.graph.starts[node])] = chosen
+class _Edit:
+    def __init__(self, flow: _ValueFlow, chosen: set[int]):
+        self.flow, self.chosen, self.entry = flow, chosen, cast(Block, flow.graph.starts[0])
+        self.build = cast(sem.Function, sem.model_of(cast(Operation, self.entry.parent_op()))).build
+        self.types = [cast(Attribute, cell_type(variable)) for variable in flow.variables]
+        self.parameters: dict[int, dict[int, SSAValue]] = {}
         self.initial: dict[tuple[Attribute, sem.Const | None], Operation] = {}
         self.replaced: dict[int, SSAValue] = {}
-        self.reads: list[SSAValue] = []
-        self.passed: list[tuple[Operation, dict[int, list[SSAValue]]]] = []
 
     def run(self) -> None:
-        self.couple()
-        parameters = {
-            id(start): raw.add_values(start, [self.types[id(v)] for v in self.arguments[id(start)]])
-            for start in self.graph.starts
-            if id(start) in self.arguments
-        }
-        children: list[list[int]] = [[] for _ in self.graph.starts]
-        stack: list[Any] = []
-        for node, parent in reversed([*enumerate(self.tree.parent)]):
-            (stack if parent is None else children[parent]).append(node)
-        while stack:
-            if type(node := stack.pop()) is dict:
-                self.held.update(node)
-            else:
-                stack.append(self.visit(node, parameters.get(id(self.graph.starts[node]), ())))
-                stack += children[node]
-        self.edit()
+        flow, chosen, replaced = self.flow, self.chosen, self.replaced
+        for node, found in flow.arguments.items():
+            numbers = sorted(found.keys() & chosen)
+            values = raw.add_values(flow.graph.starts[node], [self.types[number] for number in numbers])
+            self.parameters[node] = dict(zip(numbers, values))
+            for number, value in zip(numbers, values):
+                raw.copy_name(flow.variables[number], value)
+        reads = [read for read in flow.reads if read[1] in chosen]
+        for result, number, source in reads:
+            replaced[id(result)] = self.value_of(source, number)
+        for result, number, _ in reads:
+            if (
+                id(replaced[id(result)]) in replaced
+            ):  # Only where nothing reaches, since there a use may come first.
+                replaced[id(result)] = self.value_of(None, number)
+        passed: dict[int, dict[int, list[SSAValue]]] = {}
+        for node, parameters in sorted(self.parameters.items()):
+            found, start = flow.arguments[node], flow.graph.starts[node]
+            for place, sender in enumerate(flow.graph.predecessors[node]) if parameters else ():
+                values = [self.value_of(found[number][place], number) for number in parameters]
+                passed.setdefault(sender, {})[id(start)] = values
+        for op in self.initial.values():
+            raw.insert_before(first_op(self.entry), op)
+        for accesses in flow.accesses:
+            for op, number, _ in accesses:
+                if number in chosen:
+                    raw.erase(op)
+        raw.replace_uses([read[0] for read in reads], replaced)
+        for sender, values in passed.items():
+            self.pass_on(cast(Operation, flow.graph.segments[sender].last), values)
 
-    def couple(self) -> None:
-        """All the edges of a `Structured` op or of a `Yield` pass the same values."""
-        for op in (start for start in self.graph.starts if isinstance(start, Operation)):
-            for sender, model in senders(op):
-                targets = [id(edge.target) for edge in model.edges(sender)]
-                if sender is not op and (
-                    found := [v for key in targets for v in self.arguments.get(key, ())]
-                ):
-                    self.arguments.update((key, list(dict.fromkeys(found))) for key in targets)
-
-    def visit(self, node: int, parameters: Sequence[SSAValue]) -> dict[int, SSAValue | None]:
-        """Gives what the variables that it sets held before."""
-        held, before = self.held, dict[int, SSAValue | None]()
-        start, _, last, _ = self.graph.segments[node]
-        for variable, parameter in zip(self.arguments.get(id(start), ()), parameters):
-            before[id(variable)], held[id(variable)] = held[id(variable)], parameter
-            raw.copy_name(variable, parameter)
-        for op, model, variable in self.accesses[node]:
-            if (key := id(variable)) not in held:
-                continue
-            if isinstance(model, sem.Load):
-                self.reads.append(result := raw.nth(op.results, 0))
-                self.replaced[id(result)] = self.value_of(variable)
-            else:
-                before.setdefault(key, held[key])
-                held[key] = None if isinstance(model, sem.Slot) else raw.nth(raw.operands(op), model.value)
-        targets = (id(self.graph.starts[target]) for target in self.graph.successors[node])
-        if passed := {
-            key: [*map(self.value_of, self.arguments[key])] for key in targets if key in self.arguments
-        }:
-            self.passed.append((cast(Operation, last), passed))
-        return before
-
-    def value_of(self, variable: SSAValue) -> SSAValue:
-        if (value := self.held[id(variable)]) is not None:
-            return self.replaced.get(id(value), value)
-        of, initial = self.types[id(variable)], sem.initial_value(cast(OpResult, variable).op)
+    def value_of(self, source: Any, number: int) -> SSAValue:
+        if type(source) is int:
+            return self.parameters[source][number]
+        if source is not None:
+            return self.replaced.get(id(source)) or source
+        of, initial = self.types[number], sem.initial_value(cast(OpResult, self.flow.variables[number]).op)
         if (of, initial) not in self.initial:
             made = self.build.undefined(of) if initial is None else self.build.constant(initial, of)
             self.initial[of, initial] = made
         return self.initial[of, initial].results[0]
-
-    def edit(self) -> None:
-        for op, passed in self.passed:
-            self.pass_on(op, passed)
-        anchor = first_op(cast(Block, self.graph.starts[0]))
-        for op in self.initial.values():
-            raw.insert_before(anchor, op)
-        for accesses in self.accesses:
-            for op, _, variable in accesses:
-                if id(variable) in self.types:
-                    raw.erase(op)
-        for key, value in self.replaced.items():
-            if id(value) in self.replaced:  # Only where nothing reaches, since there a use may come first.
-                self.replaced[key] = made = self.build.undefined(value.type).results[0]
-                raw.insert_before(first_op(cast(Block, self.graph.starts[0])), made.op)
-        raw.replace_uses(self.reads, self.replaced)
 
     def pass_on(self, op: Operation, passed: dict[int, list[SSAValue]]) -> None:
         model = MODELS[type(op)]

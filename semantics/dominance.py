@@ -25,6 +25,12 @@ class Dominators:
             free[index] = free[idom] + 1
             self._end[node] = free[idom] = free[idom] + sizes[index]
 
+    @property
+    def preorder(self) -> list[int]:
+        """Of the tree, and then the nodes that are not in it."""
+        count = len(self._start)
+        return sorted(range(count), key=[count if start < 0 else start for start in self._start].__getitem__)
+
     def reaches(self, node: int) -> bool:
         return self._start[node] >= 0
 

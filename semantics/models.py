@@ -7,7 +7,7 @@ An op with no model may do anything, and no built-in pass changes it.
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import NamedTuple, TypeAlias, cast
 
@@ -363,6 +363,12 @@ class Jump(Terminator):
     def edge_sizes(self, op: Operation) -> Sequence[int]:
         return (len(raw.operands(op)),)
 
+    def inputs(self, op: Operation) -> Sequence[SSAValue]:
+        return ()
+
+    def edge_arguments(self, op: Operation) -> list[Sequence[SSAValue]]:
+        return [tuple(raw.operands(op))]
+
 
 class Branch(Terminator):
     """Chooses an edge by its first operand."""
@@ -388,11 +394,21 @@ class Branch(Terminator):
 
 
 def segment_sizes(op: Operation, name: str = "operandSegmentSizes") -> Sequence[int]:
-    return cast(DenseArrayBase[I32], op.properties[name]).get_values()
+    return _sizes_in(cast("DenseArrayBase[I32]", op.properties[name]).data.data)
 
 
 def set_segment_sizes(op: Operation, sizes: Sequence[int], name: str = "operandSegmentSizes") -> None:
-    op.properties[name] = DenseArrayBase.from_list(i32, sizes)
+    op.properties[name] = _sizes_attribute(*sizes)
+
+
+@lru_cache(maxsize=4096)
+def _sizes_in(data: bytes) -> Sequence[int]:
+    return tuple(i32.iter_unpack(data))
+
+
+@lru_cache(maxsize=4096)
+def _sizes_attribute(*sizes: int) -> Attribute:
+    return DenseArrayBase.from_list(i32, sizes)
 
 
 class Conditional(Branch):

@@ -7,8 +7,8 @@ checked, at five to ten times the cost. This is the only module that touches its
 # pyright: reportPrivateUsage=false
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from operator import attrgetter
-from typing import Any, TypeAlias, TypeVar
+from operator import attrgetter, is_not
+from typing import Any, TypeAlias, TypeVar, cast
 
 from xdsl.dialects.builtin import UNKNOWN_LOC, LocationAttr
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, Region, SSAValue, SSAValues, Use
@@ -21,6 +21,7 @@ operands: Callable[[Operation], tuple[SSAValue, ...]] = attrgetter("_operands")
 successors: Callable[[Operation], tuple[Block, ...]] = attrgetter("_successors")
 arguments: Callable[[Block], tuple[SSAValue, ...]] = attrgetter("_args")
 last_op: Callable[[Block], Operation | None] = attrgetter("_last_op")
+name_of: Callable[[SSAValue | Block], str | None] = attrgetter("_name")
 type_of: Callable[[SSAValue], Attribute] = attrgetter("_type")
 nth: Callable[[tuple[SSAValue, ...], int], SSAValue] = tuple[SSAValue, ...].__getitem__
 """`values[index]`, without the Python-level `__getitem__` of xDSL's tuples."""
@@ -68,6 +69,20 @@ def all_operands(op: Operation) -> Sequence[SSAValue]:
     return [value for inner in op.walk() for value in inner._operands] if op.regions else op._operands
 
 
+def outline(op: Operation) -> tuple[object, ...]:
+    """All of an op but its regions and what it names. Its attributes are there by their ids."""
+    parts: list[object] = [type(op), len(op._operands), len(op._successors)]
+    for value in op._operands:
+        parts.append(id(value._type))
+    for value in op.results:
+        parts.append(id(value._type))
+    for name, attribute in op.properties.items():
+        parts += name, id(attribute)
+    if op.attributes:
+        parts += None, *op.attributes, *map(id, op.attributes.values())
+    return tuple(parts)
+
+
 def users(value: SSAValue | Block) -> list[Operation]:
     """The op of each use, so an op that uses `value` twice is there twice."""
     ops: list[Operation] = []
@@ -76,6 +91,16 @@ def users(value: SSAValue | Block) -> list[Operation]:
         ops.append(use._operation)
         use = use._next_use
     return ops
+
+
+def uses(value: SSAValue) -> list[tuple[Operation, int]]:
+    """Each as an op and the index of its operand."""
+    found: list[tuple[Operation, int]] = []
+    use = value.first_use
+    while use is not None:
+        found.append((use._operation, use._index))
+        use = use._next_use
+    return found
 
 
 def attribute(cls: type[AttrT], **fields: object) -> AttrT:
@@ -96,26 +121,42 @@ def create(
 ) -> OpT:
     """`cls.create`, for an op with no regions. It owns `properties`, and adds no default ones."""
     op = _new(cls)
-    op._operands = SSAValues(operands) if operands else _NO_VALUES
-    op._operand_uses = _add_uses(op, operands) if operands else ()
+    if operands:
+        op._operands, op._operand_uses = SSAValues(operands), _add_uses(op, operands, [])
+    else:
+        op._operands, op._operand_uses = _NO_VALUES, ()
     results: list[OpResult] = []
     for result_type in result_types:
-        results.append(OpResult(result_type, op, len(results)))
+        result = _new(OpResult)
+        result._type, result.op, result.index, result.first_use = result_type, op, len(results), None
+        results.append(result)
     op.results = SSAValues(results) if results else _NO_VALUES
     op.properties = {} if properties is None else properties
     op.attributes = {}
     op.location = location
     op._successors = tuple(successors)
-    op._successor_uses = _add_uses(op, successors) if successors else ()
+    op._successor_uses = _add_uses(op, successors, []) if successors else ()
     op.regions = ()
     return op
 
 
-def _add_uses(op: Operation, used: Iterable[SSAValue | Block]) -> tuple[Use, ...]:
-    uses: list[Use] = []
+def new_block() -> Block:
+    block = _new(Block)
+    block._args, block._first_op, block._last_op = (), None, None
+    return block
+
+
+def is_plain(op: Operation) -> bool:
+    """Whether it has no state but what every op has."""
+    return vars(op).keys() <= Operation.__dataclass_fields__.keys()
+
+
+def _add_uses(op: Operation, used: Iterable[SSAValue | Block], uses: list[Use]) -> tuple[Use, ...]:
     for value in used:
-        first = value.first_use
-        use = value.first_use = Use(op, len(uses), None, first)
+        use = _new(Use)  # Quicker than its constructor.
+        use._operation, use._index, use._prev_use = op, len(uses), None
+        first = use._next_use = value.first_use
+        value.first_use = use
         if first is not None:
             first._prev_use = use
         uses.append(use)
@@ -134,25 +175,53 @@ def clone(op: OpT, operands: Sequence[SSAValue], successors: Sequence[Block] = (
 
 
 def set_operands(op: Operation, values: Sequence[SSAValue]) -> None:
-    for value, use in zip(op._operands, op._operand_uses):
-        value.remove_use(use)
-    op._operands, op._operand_uses = SSAValues(values), _add_uses(op, values)
+    """It keeps the uses that stay as they are."""
+    olds, uses = op._operands, [*op._operand_uses]
+    op._operands = SSAValues(values)
+    for old, new, use in zip(olds, values, uses):
+        if old is not new:
+            old.remove_use(use)
+            new.add_use(use)
+    if len(values) < len(uses):
+        for index in range(len(values), len(uses)):
+            nth(olds, index).remove_use(uses[index])
+        op._operand_uses = tuple(uses[: len(values)])
+    elif len(values) > len(uses):
+        op._operand_uses = _add_uses(op, [*values][len(uses) :], uses)
+
+
+def set_successors(op: Operation, targets: Sequence[Block]) -> None:
+    if len(targets) != len(op._successors) or any(map(is_not, targets, op._successors)):
+        op.successors = targets
 
 
 def replace_uses(olds: Iterable[SSAValue], news: Mapping[int, SSAValue]) -> None:
     """Let all uses of each old value use `news[id(old)]`. An op with many of them is edited once."""
-    for op in {id(op): op for old in olds for op in users(old)}.values():
-        set_operands(op, [news.get(id(value), value) for value in op._operands])
+    edited: dict[int, Operation] = {}
+    moves: list[tuple[SSAValue, Use | None]] = []
+    for old in olds:
+        moves.append((news[id(old)], old.first_use))
+        old.first_use = None
+    for new, use in moves:
+        while use is not None:
+            edited[id(use._operation)], following = use._operation, use._next_use
+            new.add_use(use)
+            use = following
+    for op in edited.values():
+        op._operands = SSAValues([news.get(id(value), value) for value in op._operands])
 
 
 def add_values(owner: Block | Operation, types: Iterable[Attribute]) -> list[SSAValue]:
     """Give a block more arguments, or an op more results."""
-    if isinstance(owner, Block):
-        added: Any = [BlockArgument(of, owner, index) for index, of in enumerate(types, len(owner._args))]
-        owner._args = (*owner._args, *added)
+    if type(owner) is not Block:
+        op = cast(Operation, owner)
+        added: Any = [OpResult(of, op, index) for index, of in enumerate(types, len(op.results))]
+        op.results = SSAValues((*op.results, *added))
     else:
-        added = [OpResult(of, owner, index) for index, of in enumerate(types, len(owner.results))]
-        owner.results = SSAValues((*owner.results, *added))
+        added = [
+            BlockArgument(of, owner, index, UNKNOWN_LOC) for index, of in enumerate(types, len(owner._args))
+        ]
+        owner._args = (*owner._args, *added)
     return added
 
 
@@ -270,6 +339,11 @@ def unlink(value: SSAValue | Block, use: Use) -> None:
 
 def set_type(value: SSAValue, value_type: Attribute) -> None:
     value._type = value_type
+
+
+def set_name(named: SSAValue | Block, hint: str | None) -> None:
+    """The hint must be a valid one."""
+    named._name = hint
 
 
 def copy_name(source: SSAValue | Block, destination: SSAValue | Block) -> None:

@@ -6,7 +6,7 @@ makes it or in `Structured` ops there. Nothing else can reach it: not a call, an
 
 from typing import cast
 
-from xdsl.ir import Attribute, Operation, OpResult, SSAValue, Use
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from . import raw
 from .constants import Const, fit
@@ -34,16 +34,22 @@ def is_variable(cell: SSAValue, check_regions: bool = True) -> bool:
         region = declaration.parent_region()
         if any(op.parent is not None and not runs_within(op, region) for op in raw.users(cell)):
             return False
-    return cast(Slot, MODELS[type(declaration)]).sealed or all(
-        is_whole_access(use, element) for use in cell.uses
-    )
+    if cast(Slot, MODELS[type(declaration)]).sealed:
+        return True
+    uses = raw.uses(cell)
+    kinds = {(type(op), index) for op, index in uses}
+    if all(
+        isinstance(model := MODELS[kind], Access) and model.is_typed and model.address == index
+        for kind, index in kinds
+    ):
+        return True
+    return all(is_whole_access(op, index, element) for op, index in uses)
 
 
-def is_whole_access(use: Use, element: Attribute) -> bool:
+def is_whole_access(op: Operation, index: int, element: Attribute) -> bool:
     """Whether this use of a cell only loads or stores its one value."""
-    op = use.operation
     model = MODELS[type(op)]
-    if not isinstance(model, Access) or use.index != model.address:
+    if not isinstance(model, Access) or index != model.address:
         return False
     return model.is_typed or (model.is_plain(op) and model.moved_type(op) == element)
 

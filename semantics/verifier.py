@@ -4,11 +4,14 @@ It runs each op's own checks, and adds what xDSL's omits: dominance, edge argume
 of calls and returns. xDSL's own is quadratic in blocks and in calls.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from inspect import getclosurevars
+from typing import Any
 
-from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, UnregisteredOp
+from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr, UnregisteredOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.irdl import IRDLOperation, traits_def
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTable, SymbolUserOpInterface
@@ -16,8 +19,8 @@ from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTab
 from . import raw
 from .dominance import Dominators
 from .errors import CompileError
+from .forms import Forms, has_own_dialect
 from .models import (
-    DIALECTS_WITH_MODELS,
     MODELS,
     Access,
     Branch,
@@ -31,6 +34,7 @@ from .models import (
     Literal,
     Plain,
     Return,
+    Slot,
     Terminator,
 )
 from .phases import check_phase
@@ -60,31 +64,19 @@ class _Verifier:
         self.scopes: dict[int, _Scope] = {}
         """The enclosing regions, up to the nearest op that is isolated from above."""
         self.passed: set[int] = set()
-        """The values whose definition we have passed in the blocks that we are in."""
+        """The values whose definition we have passed, in the blocks that dominate the op that we are at."""
         self.symbols: dict[str, Operation] = {}
         self.owner_class: type[Operation] | None = None
         self.is_in_rule = False
-        self.known_good: set[Hashable] = set()
-        self.numbers: dict[int, int] = {}
-        self.distinct: dict[Attribute, int] = {}
-
-    def signature(self, op: Operation) -> Hashable:
-        """All that the own checks of a context-free op can see. Most ops repeat one that has passed."""
-        parts: list[object] = [type(op), op.prev_op is None, op.next_op is None, len(raw.successors(op))]
-        parts += (len(op.results), len(op.regions), self.owner_class, *op.properties)
-        numbers = self.numbers
-        for attribute in (*map(raw.type_of, (*raw.operands(op), *op.results)), *op.properties.values()):
-            if id(attribute) not in numbers:
-                numbers[id(attribute)] = self.distinct.setdefault(attribute, len(self.distinct))
-            parts.append(numbers[id(attribute)])
-        return tuple(parts)
+        self.forms = Forms()
+        self.known_good: defaultdict[type[Operation] | None, set[int]] = defaultdict(set)
+        """For each class of owner, the forms that have passed there, and whose checks see nothing else."""
+        self.edge_types: dict[int, Sequence[Sequence[Attribute]]] = {}
+        """For such forms of branches, what each edge passes."""
 
     def check_op(self, op: Operation) -> None:
-        signature = self.signature(op) if _is_context_free(type(op)) and not op.attributes else None
         try:
-            if signature is None or signature not in self.known_good:
-                _own_checks(type(op))(op)
-                self.known_good.add(signature)
+            _own_checks(type(op))(op)
         except Exception as error:  # Some of xDSL's checks raise a bare Exception, or assert.
             raise CompileError(f"'{op.name}' does not verify: {str(error) or 'bad operands'}", op) from error
         model = MODELS[type(op)]
@@ -136,22 +128,49 @@ class _Verifier:
         successors = [_successors(owner, block, scope, needs_terminator) for block in blocks]
         if len(blocks) > 1:
             scope.dominators = Dominators(successors)
-        passed = self.passed
-        for scope.current, block in enumerate(blocks):
-            defined = list(map(id, block.args))
-            passed.update(defined)
-            for op in raw.ops_in(block):
-                for value in raw.operands(op):
-                    if id(value) not in passed:
-                        self.check_use(op, value)
-                if raw.successors(op) and op is not block.last_op:
-                    raise CompileError(f"'{op.name}' has successors, so it must come last in its block", op)
-                self.check_op(op)
-                for result in op.results:
-                    passed.add(id(result))
-                    defined.append(id(result))
-            passed.difference_update(defined)
+        passed, defined = self.passed, list[int]()
+        marks: list[tuple[int, int]] = []
+        """The blocks that dominate the present one, each with how much was defined before it."""
+        tree = scope.dominators
+        for scope.current in range(len(blocks)) if tree is None else tree.preorder:
+            while marks and tree is not None and marks[-1][0] != tree.parent[scope.current]:
+                _, count = marks.pop()
+                passed.difference_update(defined[count:])
+                del defined[count:]
+            marks.append((scope.current, len(defined)))
+            self.check_block(blocks[scope.current], defined)
+        passed.difference_update(defined)
         del self.scopes[id(region)]
+
+    def check_block(self, block: Block, defined: list[int]) -> None:
+        passed, form_of, known_good = self.passed, self.forms.of, self.known_good[self.owner_class]
+        for argument in raw.arguments(block):
+            passed.add(key := id(argument))
+            defined.append(key)
+        ops = raw.ops_in(block)
+        for op in ops:
+            for value in raw.operands(op):
+                if id(value) not in passed:
+                    self.check_use(op, value)
+            form = 2 * form_of(op) + (op is ops[-1])
+            if form not in known_good or op.regions:
+                self.check_new_form(op, form)
+            elif form in self.edge_types:
+                for target, types in zip(raw.successors(op), self.edge_types[form]):
+                    if [*map(raw.type_of, raw.arguments(target))] != types:
+                        self.check_op(op)
+            for result in op.results:
+                passed.add(key := id(result))
+                defined.append(key)
+
+    def check_new_form(self, op: Operation, form: int) -> None:
+        if raw.successors(op) and op.next_op is not None:
+            raise CompileError(f"'{op.name}' has successors, so it must come last in its block", op)
+        self.check_op(op)
+        if _is_context_free(type(op)) and not op.regions:
+            self.known_good[self.owner_class].add(form)
+            if raw.successors(op):
+                self.edge_types[form] = [[*target.arg_types] for target in raw.successors(op)]
 
     def check_use(self, op: Operation, value: SSAValue) -> None:
         """Check a use of a value that is not defined earlier in an enclosing block."""
@@ -208,7 +227,7 @@ def _definitions(value: SSAValue) -> Sequence[SSAValue]:
 
 
 def _successors(owner: Operation, block: Block, scope: _Scope, needs_terminator: bool) -> list[int]:
-    last = block.last_op
+    last = raw.last_op(block)
     if last is None:
         if needs_terminator:
             raise CompileError(f"'{owner.name}' has an empty block, which needs a terminator", owner)
@@ -288,9 +307,12 @@ def _name(value: SSAValue) -> str:
 
 @cache
 def _is_context_free(op_class: type[Operation]) -> bool:
-    """Whether we know that its checks look at nothing beyond its `signature`."""
-    is_simple = isinstance(MODELS[op_class], Literal | Compute | Access | Jump | Branch)
-    return is_simple and op_class.dialect_name() in DIALECTS_WITH_MODELS
+    """Whether we know that its checks look at nothing beyond its form."""
+    model = MODELS[op_class]
+    is_simple = isinstance(model, Literal | Compute | Access | Jump | Branch) or (
+        isinstance(model, Slot) and not model.sealed
+    )
+    return is_simple and has_own_dialect(op_class)
 
 
 @cache
@@ -299,13 +321,18 @@ def _may_terminate(op_class: type[Operation]) -> bool:
 
 
 @cache
-def _own_checks(op_class: type[Operation]) -> Callable[[Operation], None]:
+def _own_checks(op_class: type[Operation]) -> Callable[[Any], None]:
     """The checks that an op class defines, less the traits that we check faster ourselves."""
     if op_class.verify is not Operation.verify:
         return lambda op: op.verify(verify_nested_ops=False)
-    if op_class.name in _CALLEES and issubclass(op_class, IRDLOperation):
-        # Their one trait searches the whole module for the callee.
-        definition = op_class.get_irdl_definition()
-        traits = [trait for trait in definition.traits if not isinstance(trait, SymbolUserOpInterface)]
-        return replace(definition, traits=traits_def(*traits)).verify
-    return op_class.verify_
+    if not issubclass(op_class, IRDLOperation) or not (has_own_dialect(op_class) or op_class is ModuleOp):
+        return op_class.verify_
+    # One searches the whole module for a callee, and the other walks the body for uses from outside.
+    ours = SymbolUserOpInterface if op_class.name in _CALLEES else IsolatedFromAbove
+    definition = op_class.get_irdl_definition()
+    traits = [trait for trait in definition.traits if not isinstance(trait, ours)]
+    if not op_class.has_trait(ours):
+        return op_class.verify_
+    declared = replace(definition, traits=traits_def(*traits)).verify
+    written = getclosurevars(op_class.verify_).nonlocals["custom_verify"]
+    return lambda op: declared(op) or written(op)

@@ -1,5 +1,6 @@
 """`opt-tool`: read a program, run a pipeline of passes on it, then write it or run it."""
 
+import gc
 import os
 import signal
 import sys
@@ -16,6 +17,8 @@ from .output import write_output
 
 _RECURSION_LIMIT = 10_000
 """xDSL's parser takes about seven frames for each level of nested regions."""
+_COLLECTION_THRESHOLD = 2_000_000
+"""New objects. Python's own is 700."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -48,13 +51,11 @@ def _process(driver: Driver) -> int:
             expects_error = options.verify_diagnostics
             driver.verify(module)
             if options.dump_rules or options.verify_rules:
-                from ..passes.rules.rule import rules_in
                 from .rule_options import rules_text, verify_rules
 
-                rules = [*rules_in(module), *driver.rules]
-                sys.stderr.write(rules_text(rules) if options.dump_rules else "")
+                sys.stderr.write(rules_text(module, driver.rules) if options.dump_rules else "")
                 if options.verify_rules:
-                    text, is_wrong = verify_rules(module, rules, options.verify_timeout)
+                    text, is_wrong = verify_rules(module, driver.rules, options.verify_timeout)
                     outputs.append(text.encode())
                     status = is_wrong or status
                     continue
@@ -106,5 +107,13 @@ def _transform(driver: Driver, module: ModuleOp, reports: list[str]) -> str | No
         return page.text()
 
 
+def command() -> int:
+    """`main`, for a process that ends with it, and so need seldom search its heap for garbage."""
+    gc.set_threshold(_COLLECTION_THRESHOLD)
+    status = main()
+    gc.freeze()
+    return status
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(command())
