@@ -1,105 +1,130 @@
-"""Time our passes beside mlir-opt's and xdsl-opt's on the same programs, and check our results.
+"""Time `opt-tool` beside mlir-opt and xdsl-opt on the same programs, and check our results.
 
-    uv run benchmarks/run.py [--seed N] [--repeats N] [--quick]
+    uv run benchmarks/run.py [--seed N] [--repeats N] [--quick] [SECTION ...]
 
-Every figure is the time that a tool reports for its passes, so reading and writing are left out.
-Each run is a fresh process, the tools take turns, and the median counts.
+Each run is a fresh process. The tools take turns, and the quickest run of each counts.
 """
 
 import argparse
+import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
-import workload
+from measure import (
+    HERE,
+    THREE_PASSES,
+    TOOLS,
+    in_turns,
+    measure,
+    ops_in,
+    opt_tool,
+    print_header,
+    print_row,
+    write_c,
+    write_workload,
+)
 
 SIZES = {"mixed": 10_000, "nested": 10_000, "tangled": 10_000, "many": 10_000, "wide": 4_000}
-PIPELINE = "hoopl-const-prop,hoopl-dead-code"
+TWO_PASSES = "hoopl-const-prop,hoopl-dead-code"
 MLIR_OPT = shutil.which("mlir-opt-22") or shutil.which("mlir-opt")
-TOOLS = Path(sys.executable).parent
 
 
-def execute(*command: object) -> subprocess.CompletedProcess[str]:
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{' '.join(done.args)} failed:\n{done.stderr}")
-    return done
-
-
-def total(pattern: str, report: str, passes: int) -> float:
-    times = re.findall(pattern, report, re.MULTILINE)
-    if len(times) != passes:
-        sys.exit(f"expected the times of {passes} passes in:\n{report}")
-    return sum(map(float, times))
-
-
-def ours(program: Path) -> float:
-    done = execute(TOOLS / "opt-tool", program, "-p", PIPELINE, "--time-passes", "-o", "/dev/null")
-    return total(r"^Pass \S+ took (\S+)", done.stderr, 2)
-
-
-def mlir_opt(program: Path) -> float:
+def mlir_opt(path):
     passes = ["--mem2reg", "--sccp", "--canonicalize"]
-    done = execute(MLIR_OPT, program, "--mlir-disable-threading", *passes, "--mlir-timing", "-o", "/dev/null")
-    return total(r"^ *([\d.]+) \(.*\) +(?:Mem2Reg|SCCP|Canonicalizer)$", done.stderr, 3)
+    return measure(MLIR_OPT, path, "--mlir-disable-threading", *passes, "--mlir-timing", "-o", os.devnull)
 
 
-def xdsl_opt(program: Path) -> float:
-    done = execute(
-        TOOLS / "xdsl-opt", program, "-p", "canonicalize,cse,dce", "--time-passes", "-o", "/dev/null"
+def in_mlir_passes(run):
+    first, second, third = re.findall(
+        r"^ *([\d.]+) \(.*\) +(?:Mem2Reg|SCCP|Canonicalizer)$", run.output, re.MULTILINE
     )
-    return total(r"^Pass \S+ took (\S+)", done.stdout, 3)
+    return float(first) + float(second) + float(third)
 
 
-def write_programs(folder: Path, shape: str, blocks: int, seed: int) -> tuple[Path, Path]:
-    """The program as .proc and as .mlir. Both must return the right result after our passes."""
-    procs = workload.generate(shape, blocks, seed)
-    expected = workload.evaluate({proc.name: proc for proc in procs}, "main")
-    paths = folder / f"{shape}{blocks}.proc", folder / f"{shape}{blocks}.mlir"
-    for path, render in zip(paths, (workload.as_proc, workload.as_mlir)):
-        path.write_text("\n".join(line for proc in procs for line in render(proc)))
-        done = execute(TOOLS / "opt-tool", path, "-p", PIPELINE, "--run", "--args", "1,7", "--jit-opt", "0")
-        if int(done.stdout) != expected:
-            sys.exit(f"{path.name} returns {done.stdout.strip()}, and not {expected}")
-    return paths
+def xdsl_opt(path, pipeline="canonicalize,cse,dce"):
+    return measure(TOOLS / "xdsl-opt", path, "-p", pipeline, "-o", os.devnull)
 
 
-def in_turns(jobs: Sequence[tuple[Callable[[Path], float], Path]], repeats: int) -> list[float]:
-    rounds = [[measure(program) for measure, program in jobs] for _ in range(repeats)]
-    return [median(times) for times in zip(*rounds)]
+def check(path, pipeline, expected):
+    found = measure(
+        TOOLS / "opt-tool", path, "-p", pipeline, "--run", "--args", "1,7", "--jit-opt", "0"
+    ).output
+    if int(found) != expected:
+        sys.exit(f"{path.name} returns {found.strip()}, and not {expected}")
 
 
-def main() -> None:
+def peers(folder, options):
+    print_header(
+        "shape", "our passes (s)", "mlir-opt's (s)", "our process (s)", "mlir-opt's (s)",
+        "passes", "passes from .proc", "process", "peak memory", "process / xdsl-opt, at 1,000 blocks",
+    )  # fmt: skip
+    ratios = []
+    for shape, blocks in SIZES.items():
+        proc, mlir, expected = write_workload(folder, shape, blocks // options.divisor, options.seed)
+        _, small, _ = write_workload(folder, shape, 1000, options.seed)
+        check(proc, TWO_PASSES, expected)
+        check(mlir, THREE_PASSES, expected)
+        jobs = [
+            *(
+                partial(opt_tool, path, pipeline)
+                for path, pipeline in ((mlir, THREE_PASSES), (proc, TWO_PASSES), (small, THREE_PASSES))
+            ),
+            partial(mlir_opt, mlir),
+            partial(xdsl_opt, small),
+        ]
+        ours, from_proc, ours_small, theirs, xdsl = in_turns(jobs, options.repeats)
+        passes = in_mlir_passes(theirs)
+        ratios.append([
+            ours.in_passes / passes, from_proc.in_passes / passes, ours.seconds / theirs.seconds,
+            ours.megabytes / theirs.megabytes, ours_small.seconds / xdsl.seconds,
+        ])  # fmt: skip
+        print_row(shape, ours.in_passes, passes, ours.seconds, theirs.seconds, *ratios[-1])
+    print_row("geometric mean", *[""] * 4, *map(geometric_mean, zip(*ratios)))
+
+
+def start_up(folder, options):
+    print_header("a tiny file", "opt-tool (s)", "xdsl-opt (s)", "ratio")
+    path = HERE.parent / "examples" / "smallest.mlir"
+    for title, ours, theirs in (("no pass", "", ""), ("three passes", THREE_PASSES, "canonicalize,cse,dce")):
+        mine, other = in_turns(
+            [partial(opt_tool, path, ours), partial(xdsl_opt, path, theirs)], 10 * options.repeats
+        )
+        print_row(title, f"{mine.seconds:.3f}", f"{other.seconds:.3f}", mine.seconds / other.seconds)
+
+
+def optimizer(folder, options):
+    print_header("input", "ops", "hoopl-optimize (s)", "µs an op")
+    paths = [
+        write_workload(folder, shape, blocks // options.divisor, options.seed)[1]
+        for shape, blocks in SIZES.items()
+    ]
+    for path in (*paths, write_c(folder, "images")):
+        ops, seconds = ops_in(path), opt_tool(path, "hoopl-optimize").in_passes
+        print_row(path.name, f"{ops:,}", seconds, round(seconds / ops * 1e6))
+
+
+SECTIONS = {"peers": peers, "start-up": start_up, "optimizer": optimizer}
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--quick", action="store_true", help="use programs a tenth of the size")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--quick", action="store_const", dest="divisor", const=10, default=1, help="use a tenth of the size"
+    )
     options = parser.parse_args()
     if MLIR_OPT is None:
         sys.exit("mlir-opt is not on the PATH. On Debian: apt-get install mlir-22-tools")
-    columns = "shape", "blocks", ".proc (s)", ".mlir (s)", "mlir-opt (s)"
-    ratio_columns = ".proc / mlir-opt", ".mlir / mlir-opt", ".mlir / xdsl-opt, at 1/10", "growth for 10x"
-    print(f"| {' | '.join([*columns, *ratio_columns])} |\n{'|---' * 9}|")
-    ratios: list[list[float]] = []
     with tempfile.TemporaryDirectory() as folder:
-        for shape, full_size in SIZES.items():
-            blocks = full_size // 10 if options.quick else full_size
-            proc, mlir = write_programs(Path(folder), shape, blocks, options.seed)
-            small_proc, small_mlir = write_programs(Path(folder), shape, blocks // 10, options.seed)
-            # xdsl-opt takes minutes on the large programs.
-            jobs = [(ours, proc), (ours, mlir), (mlir_opt, mlir), (ours, small_proc), (ours, small_mlir)]
-            *times, small, small_from_mlir, xdsl = in_turns([*jobs, (xdsl_opt, small_mlir)], options.repeats)
-            ratios.append(
-                [times[0] / times[2], times[1] / times[2], small_from_mlir / xdsl, times[0] / small]
-            )
-            figures = [f"{time:.3f}" for time in times] + [f"{ratio:.2f}" for ratio in ratios[-1]]
-            print(f"| {shape} | {blocks} | {' | '.join(figures)} |", flush=True)
-    print(f"| geometric mean | | | | | {' | '.join(f'{geometric_mean(r):.2f}' for r in zip(*ratios))} |")
+        for name in options.sections or SECTIONS:
+            SECTIONS[name](Path(folder), options)
 
 
 if __name__ == "__main__":

@@ -17,8 +17,8 @@ import time
 from pathlib import Path
 from statistics import geometric_mean
 
-HERE = Path(__file__).parent
-CLANG = shutil.which("clang-22") or shutil.which("clang")
+from measure import CLANG, HERE
+
 GROUPS = {"dividing": "(?!plain-|other-)", "plain": "plain-", "other": "other-"}
 
 

@@ -110,11 +110,21 @@ def copy(
     blocks: list[BasicBlock[Any, Any]] = []
     for block in graph.blocks:
         label = None if block.label is None else labels[block.label]
-        ops = [op.clone(values, labels, clone_operands=False) for op in block.ops]
+        ops = [_without_operands(op, values, labels) for op in block.ops]
         region.add_block(home := Block() if label is None else label)
         for op in ops:
             raw.append(home, op)
         blocks.append(BasicBlock(label, ops, block.terminator is not None))
     for old, new in zip((inner for op in graph.walk() for inner in op.walk()), region.walk()):
-        new.operands = [values.get(operand, operand) for operand in old.operands]
+        raw.set_operands(new, [values.get(operand, operand) for operand in raw.operands(old)])
     return blocks, [values.get(result, result) for result in results]
+
+
+def _without_operands(
+    op: Operation, values: dict[SSAValue, SSAValue], labels: dict[Block, Block]
+) -> Operation:
+    if op.regions:
+        return op.clone(values, labels, clone_operands=False)
+    copy = raw.clone(op, (), [labels.get(target, target) for target in raw.successors(op)])
+    values.update(zip(op.results, copy.results))
+    return copy

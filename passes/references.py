@@ -1,9 +1,10 @@
 """Who names each symbol of a module."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerAttr, SymbolRefAttr
+from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, DictionaryAttr, IntegerAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Operation, ParametrizedAttribute, TypeAttribute
 
 from .. import semantics as sem
@@ -46,6 +47,13 @@ class References:
         return model.is_private(function) and name not in self._is_open
 
 
+@cache
+def _may_hold_symbols(kind: type[Attribute]) -> bool:
+    """By class, since `isinstance` is slow on xDSL's abstract ones."""
+    is_leaf = issubclass(kind, IntegerAttr | TypeAttribute | DenseArrayBase)
+    return not is_leaf and issubclass(kind, ArrayAttr | DictionaryAttr | ParametrizedAttribute)
+
+
 def symbols_in(op: Operation) -> Iterator[str]:
     model = MODELS[type(op)]
     is_number = isinstance(model, sem.Literal) and model.value(op) is not None
@@ -53,9 +61,9 @@ def symbols_in(op: Operation) -> Iterator[str]:
         return
     pending: list[Attribute] = [*op.properties.values(), *op.attributes.values()]
     while pending:
-        match attribute := pending.pop():
-            case IntegerAttr() | TypeAttribute():
-                pass
+        if not _may_hold_symbols(type(attribute := pending.pop())):
+            continue
+        match attribute:
             case SymbolRefAttr():
                 yield attribute.root_reference.data
             case ArrayAttr():

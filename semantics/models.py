@@ -543,7 +543,7 @@ def register(model: Model, *op_classes: type[Operation]) -> None:
 
 def default_builder() -> OpBuilder:
     """The builder for a graph that is in no function: that of `func.func`."""
-    return import_module(f"{__package__}.func_models").StandardBuilder()
+    return import_module(f"{__package__}.standard_builder").StandardBuilder()
 
 
 def model_of(op: Operation) -> Model | None:

@@ -1,6 +1,5 @@
 """`opt-tool`: read a program, run a pipeline of passes on it, then write it or run it."""
 
-import gc
 import os
 import signal
 import sys
@@ -17,8 +16,6 @@ from .output import write_output
 
 _RECURSION_LIMIT = 10_000
 """xDSL's parser takes about seven frames for each level of nested regions."""
-_COLLECTION_THRESHOLD = 2_000_000
-"""New objects. Python's own is 700."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -105,15 +102,3 @@ def _transform(driver: Driver, module: ModuleOp, reports: list[str]) -> str | No
             driver.transform(module, page.add_stage)
         page.add_analysis(driver.target.analysis, module)
         return page.text()
-
-
-def command() -> int:
-    """`main`, for a process that ends with it, and so need seldom search its heap for garbage."""
-    gc.set_threshold(_COLLECTION_THRESHOLD)
-    status = main()
-    gc.freeze()
-    return status
-
-
-if __name__ == "__main__":
-    sys.exit(command())
