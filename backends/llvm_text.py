@@ -19,6 +19,7 @@ from ..passes.haskell import as_graphs
 from ..passes.lower.symbols import is_declaration, name_of
 from ..passes.to_llvm import is_lowered, lower
 from ..semantics import CompileError, edges_of, raw
+from ..semantics.collection import collection_paused
 from .llvm_attributes import alignment, convention, parameter_attributes, passthrough, section, visibility
 from .llvm_instructions import INSTRUCTIONS, Names, constant_text
 from .llvm_values import Inexpressible, constant, inline_value, quoted, symbol, type_name
@@ -41,6 +42,7 @@ def lowered(module: ModuleOp, is_whole_program: bool = False) -> ModuleOp:
     return module if is_done else lower(module, is_whole_program)
 
 
+@collection_paused()
 def llvm_text(
     module: ModuleOp,
     is_provided: Callable[[str], bool] = lambda name: False,

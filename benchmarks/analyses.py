@@ -14,9 +14,9 @@ from statistics import median
 import workload
 from xdsl.dialects.builtin import ModuleOp
 
-from xdsl_hoopl.dataflow.passes import collection_paused
 from xdsl_hoopl.frontends.proc import parse_proc
 from xdsl_hoopl.passes.analyses import ANALYSES
+from xdsl_hoopl.semantics.collection import collection_paused
 
 SHAPES = "mixed", "nested", "tangled", "many", "wide"
 

@@ -1,4 +1,4 @@
-"""Time every front end, pass and target, through `opt-tool` and through Python, on a small input and a large one.
+"""Time every front end, pass and target, through `opt-tool` and Python, on a small input and a large one.
 
     uv run benchmarks/doors.py [--seed N] [--blocks N]
 

@@ -5,10 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import workload
@@ -16,6 +14,12 @@ import workload
 HERE, TOOLS = Path(__file__).parent, Path(sys.executable).parent
 CLANG = shutil.which("clang-22") or shutil.which("clang")
 THREE_PASSES = "hoopl-to-ssa,hoopl-const-prop,hoopl-dead-code"
+# A process starts with the peak memory of its parent, so that has to be a small one.
+_LAUNCHER = """import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\0", time.perf_counter() - start, usage.ru_maxrss / 1024)
+sys.exit(status != 0)"""
 
 
 class Run(NamedTuple):
@@ -37,22 +41,22 @@ class Run(NamedTuple):
 
 
 def measure(*command):
-    with TemporaryFile("w+") as output:
-        start, child = (
-            time.perf_counter(),
-            subprocess.Popen([*map(str, command)], stdout=output, stderr=output),
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds, child.returncode = time.perf_counter() - start, status
-        output.seek(0)
-        run = Run(seconds, usage.ru_maxrss / 1024, output.read())
-    if status:
-        sys.exit(f"{' '.join(child.args)} failed:\n{run.output}")
-    return run
+    words = [*map(str, command)]
+    done = subprocess.run(
+        [sys.executable, "-IS", "-c", _LAUNCHER, *words],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    output, _, figures = done.stdout.rpartition("\0")
+    if done.returncode:
+        sys.exit(f"{' '.join(words)} failed:\n{output}")
+    return Run(*map(float, figures.split()), output)
 
 
 def opt_tool(path, pipeline="", *options):
-    return measure(TOOLS / "opt-tool", path, "-p", pipeline, "--time-passes", "-o", os.devnull, *options)
+    output = () if "--run" in options else ("-o", os.devnull)
+    return measure(TOOLS / "opt-tool", path, "-p", pipeline, "--time-passes", *output, *options)
 
 
 def in_turns(jobs, repeats):

@@ -50,11 +50,11 @@ class Drafter:
         self.substitutes = overrides(analysis, "substitute")
         self.sees_constants = self._sees(ir.build.constant_op, None)
 
-    def stays_light(self, op: Operation, constant: Constant) -> bool:
+    def stays_light(self, node: Node, constant: Constant) -> bool:
         """A quick test for the commonest replacement. If it fails, `draft` decides."""
-        if self.sees_constants or len(op.results) != 1 or type(constant.value) is not int:
+        if self.sees_constants or len(results := results_of(node)) != 1 or type(constant.value) is not int:
             return False
-        (result,) = op.results
+        (result,) = results
         return constant.value.bit_length() < int_width(raw.type_of(result))
 
     def draft(self, block: BlockState, node: Node, replacement: Any) -> Draft:

@@ -20,7 +20,9 @@ def drop_parameters(owners: Iterable[Block | Operation], dropped: Collection[int
         model = model_of(op)
         assert isinstance(model, Terminator)
         ways = zip(raw.successors(op), model.edge_arguments(op))
-        model.set_edge_arguments(op, [_kept(values, target.args, dropped) for target, values in ways])
+        model.set_edge_arguments(
+            op, [_kept(values, raw.arguments(target), dropped) for target, values in ways]
+        )
     for label in labels:
         raw.drop_values(label, dropped)
 

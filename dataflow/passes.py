@@ -1,8 +1,6 @@
 """Runs an analysis on whole functions, and wraps one with a rewrite as an xDSL pass."""
 
-import gc
-from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
@@ -13,6 +11,7 @@ from xdsl.passes import ModulePass
 
 from ..dialects.shapes import C
 from ..semantics import Function, defined_functions, model_of
+from ..semantics.collection import collection_paused
 from .analysis import Backward, Forward
 from .diagnostics import current_reporter
 from .facts import Facts
@@ -105,15 +104,3 @@ def dataflow_pass(
     if env is not None:
         members["env"] = staticmethod(env)
     return type(name, (DataflowPass,), members)
-
-
-@contextmanager
-def collection_paused() -> Generator[None]:
-    """Python's collector rescans the whole IR as the heap grows, which makes a linear pass superlinear."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -13,7 +13,7 @@ from functools import partial
 from heapq import heappop
 from typing import Any, ClassVar, NamedTuple, Self, cast
 
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, BlockArgument, Operation
 
 from ..semantics import OpBuilder
 from .analysis import Analysis, Forward
@@ -153,6 +153,16 @@ class Solver(ABC):
                 elif type(draft) is Constant and plan.is_ordinary and self.drafter.stays_light(node, draft):
                     drafts[id(node)] = node, draft
                     ir.bind_result(node, draft.value)
+                elif draft is EMPTY and type(node) is BlockArgument:
+                    drafts[id(node)] = node, EMPTY
+                    ir.delete((node,))
+                elif (
+                    type(node) is BlockArgument
+                    and type(draft) is Constant
+                    and self.drafter.stays_light(node, draft)
+                ):
+                    drafts[id(node)] = node, draft
+                    fact = self.follow_values(node, (draft.value,), fact)
                 else:
                     drafts[id(node)] = node, (draft := self.drafter.draft(block, node, draft))
                     if (fact := self.follow(block, node, draft, fact)) is UNREACHED:

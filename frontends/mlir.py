@@ -13,6 +13,7 @@ from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Location, Span
 
 from ..semantics import CompileError, Float
+from ..semantics.collection import collection_paused
 from ..semantics.constants import float_width
 from .mlir_syntax import SYNTAX
 from .mlir_templates import TemplateParser
@@ -44,6 +45,7 @@ class MLIRReader(TemplateParser):
         except ParseError as error:
             raise _located(error) from None
 
+    @collection_paused()
     def read(self, allow_implicit_module: bool = True) -> ModuleOp:
         if allow_implicit_module and self.pos >= len(self.lexer.input):
             return ModuleOp([])

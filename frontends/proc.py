@@ -26,6 +26,7 @@ from xdsl.utils.frontend import Frontend
 
 from ..dialects import hoopl
 from ..semantics import raw
+from ..semantics.collection import collection_paused
 from ..semantics.constants import to_attribute
 from ..semantics.proc_spelling import ARITHMETIC, COMPARISONS
 from .proc_syntax import Expression, Parser, Procedure, Source, Statement, Token
@@ -46,6 +47,7 @@ class ProcFrontend(Frontend):
         return parse_proc(decode(input.read(), input_name), input_name)
 
 
+@collection_paused()
 def parse_proc(text: str, name: str = "input") -> ModuleOp:
     source = Source(text, name)
     procedures = Parser(source).program()

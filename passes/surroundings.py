@@ -13,9 +13,9 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ..dataflow import Summaries
-from ..dataflow.passes import collection_paused
 from ..dataflow.speculation import recording
 from ..semantics import Data, Label, Literal, defined_functions, raw
+from ..semantics.collection import collection_paused
 from ..semantics.models import MODELS
 from .effects import Effects, function_effects
 from .evaluation import Machine

@@ -13,11 +13,11 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from ..dataflow import Graph
-from ..dataflow.passes import collection_paused
 from ..dialects.heap import HEAP_OPS
 from ..dialects.hoopl_llvm import AliasOp
 from ..dialects.rules import RuleOp
 from ..semantics import CompileError, Function, model_of, raw
+from ..semantics.collection import collection_paused
 from .flatten import flatten
 from .lower import control, heap, hoopl  # noqa: F401  # pyright: ignore[reportUnusedImport]
 from .lower.emitter import LOWERINGS, Emitter, Lowered, refusal

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from operator import attrgetter
+from itertools import chain, compress
 from typing import Any, TypeAlias, cast
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
@@ -26,6 +26,7 @@ from ..semantics.structured import senders
 from ..semantics.variables import cell_type, is_variable
 from .surroundings import Surroundings, function_pass
 
+_NO_REGIONS = (sem.Literal, sem.Compute, sem.Slot, sem.Access, sem.Call, sem.Terminator, sem.Label)
 _DECLARES, _READS = -2, -1
 _Access: TypeAlias = tuple[Operation, int, int]
 """An op, the number of its variable, and `_DECLARES`, `_READS` or the index of the operand that it stores."""
@@ -37,10 +38,12 @@ def to_ssa(function: Operation, surroundings: Surroundings) -> bool:
     editor = Editor(function)
     while True:
         graph = FlowGraph(function)
-        ops = [op for segment in graph.segments for op in segment.ops]
-        slots = {kind for kind in {*map(type, ops)} if isinstance(MODELS[kind], sem.Slot)}
-        cells = [raw.nth(op.results, 0) for op in ops if type(op) in slots] if slots else []
-        is_flat = not (cells and any(map(attrgetter("regions"), ops)))
+        ops = [*chain.from_iterable(segment.ops for segment in graph.segments)]
+        kinds = [*map(type, ops)]
+        models = {kind: MODELS[kind] for kind in {*kinds}}
+        slots = {kind for kind, model in models.items() if isinstance(model, sem.Slot)}
+        cells = [raw.nth(op.results, 0) for op in compress(ops, map(slots.__contains__, kinds))]
+        is_flat = all(isinstance(model, _NO_REGIONS) for model in models.values())
         variables = [cell for cell in cells if is_variable(cell, check_regions=not is_flat)]
         # A cell whose address was only kept in variables may now be a variable itself.
         if not (variables and _promote(graph, variables, editor) and len(variables) < len(cells)):

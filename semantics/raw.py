@@ -332,10 +332,16 @@ def erase(op: Operation) -> None:
     detach(op)
     if op._successors or op.regions:
         op.drop_all_references()
-    elif op._operand_uses:
-        for value, use in zip(op._operands, op._operand_uses):
-            value.remove_use(use)
+    elif uses := op._operand_uses:
         op._operand_uses = ()
+        for use in uses:
+            previous, following = use._prev_use, use._next_use
+            if previous is None:
+                nth(op._operands, use._index).first_use = following
+            else:
+                previous._next_use = following
+            if following is not None:
+                following._prev_use = previous
 
 
 def drop_values(owner: Block | Operation, ids: Collection[int]) -> None:

@@ -17,6 +17,7 @@ from xdsl.irdl import IRDLOperation, traits_def
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTable, SymbolUserOpInterface
 
 from . import raw
+from .collection import collection_paused
 from .dominance import Dominators
 from .errors import CompileError
 from .forms import Forms, has_own_dialect
@@ -43,6 +44,7 @@ from .structured import Counted, Structured, Yield, senders
 _CALLEES = {"func.call": "func.func", "llvm.call": "llvm.func"}
 
 
+@collection_paused()
 def verify(op: Operation) -> None:
     """Raise a `CompileError` at the first fault in `op` or under it."""
     _Verifier().check_op(op)

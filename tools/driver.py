@@ -21,11 +21,11 @@ from xdsl.utils.target import Target
 
 from ..backends.mlir import MLIRWriter
 from ..dataflow import checking_laws, tracing
-from ..dataflow.passes import collection_paused
 from ..dialects.phase_names import FUNCTIONAL, GRAPHS
 from ..frontends.mlir import MLIRReader
 from ..frontends.text import decode
 from ..semantics import CompileError, verify
+from ..semantics.collection import collection_paused
 from ..semantics.errors import location_of
 from ..semantics.phases import phase_of, set_phase
 from .catalogue import Catalogue, instantiate, parse_spec, parse_specs

@@ -18,6 +18,7 @@ from xdsl.utils.frontend import Frontend
 from ...dialects import hs
 from ...dialects.rules import Activation
 from ...semantics import CompileError
+from ...semantics.collection import collection_paused
 from ...semantics.hs_phases import PARSED, Parsed, Program
 from ...semantics.phases import set_phase
 from ..text import decode
@@ -47,6 +48,7 @@ def _parser() -> Any:
     return Lark(grammar, parser="lalr", lexer=_Tokens, propagate_positions=True)
 
 
+@collection_paused()
 def parse_haskell(text: str, name: str = "input") -> Program[Parsed]:
     lexer = Lexer(text, name)
     try:

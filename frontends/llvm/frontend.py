@@ -13,8 +13,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.frontend import Frontend
 from xdsl.utils.lexer import Location
 
-from ...dataflow.passes import collection_paused
 from ...semantics import CompileError
+from ...semantics.collection import collection_paused
 from ..text import decode
 from .module import ModuleReader
 

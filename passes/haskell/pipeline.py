@@ -8,7 +8,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ...dataflow.passes import collection_paused
+from ...semantics.collection import collection_paused
 from ...semantics.hs_phases import PARSED, SPECIALIZED, TYPED, Lifted, Parsed, Program, Specialized, Typed
 from ...semantics.phases import phase_of
 from ..across_functions import DeadFunctions
