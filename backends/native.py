@@ -11,6 +11,7 @@ from functools import cache
 from llvmlite import binding
 
 from ..semantics import CompileError
+from ..semantics.isolation import in_llvm
 from .llvm_values import symbol
 from .process import LIBC
 from .runner_utils import UTILITIES
@@ -109,7 +110,7 @@ def compile_object(text: str, level: int = 3) -> bytes:
             function.name, function.linkage = "hoopl.main", "internal"
             module = _parse(f"{module}define i32 @main() {{ call void @hoopl.main() ret i32 0 }}")
             break
-    return _compile(module, level)
+    return in_llvm(lambda: _compile(module, level))
 
 
 def _imports(text: str, module: binding.ModuleRef, libraries: SharedLibraries) -> dict[str, int]:
@@ -136,7 +137,11 @@ class Library:
     def __init__(self, text: str, exports: Iterable[str], level: int, libraries: SharedLibraries):
         module = _parse(text)
         imports = _imports(text, module, libraries)
-        builder = binding.JITLibraryBuilder().add_object_img(_compile(module, level)).add_current_process()
+        builder = (
+            binding.JITLibraryBuilder()
+            .add_object_img(in_llvm(lambda: _compile(module, level)))
+            .add_current_process()
+        )
         for name, address in imports.items():
             builder.import_symbol(name, address)
         for name in exports:

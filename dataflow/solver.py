@@ -19,7 +19,7 @@ from ..semantics import OpBuilder
 from .analysis import Analysis, Forward
 from .dispatch import plans_for
 from .drafts import Draft, Drafter
-from .errors import DataflowError
+from .errors import DataflowError, note_failure
 from .flow import UNREACHED, BlockState, Flow, Node, describe, results_of
 from .graph import EMPTY, Graph
 from .guess import Guess
@@ -115,7 +115,11 @@ class Solver(ABC):
                 self._check_patience(block)
             if effects:
                 ir.journal.rewind(block)
-            visit(block)
+            try:
+                visit(block)
+            except Exception as error:  # From an edge's handler or a join, if it has no note yet.
+                note_failure(error, self.client, block.terminator, flow)
+                raise
         flow.is_running = False
         if flow.owner is not None:
             ir.block = flow.owner
@@ -168,8 +172,7 @@ class Solver(ABC):
                     if (fact := self.follow(block, node, draft, fact)) is UNREACHED:
                         break
         except Exception as error:
-            if not hasattr(error, "__notes__"):
-                error.add_note(f"in {self.client}, at {describe(node)}")
+            note_failure(error, self.client, node, block.flow)
             raise
         return fact
 

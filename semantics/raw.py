@@ -174,32 +174,6 @@ def clone(op: OpT, operands: Sequence[SSAValue], successors: Sequence[Block] = (
     return copy
 
 
-def clone_region(region: Region) -> Region:
-    """As `region.clone()`, and five times as fast."""
-    twins: dict[int, Any] = {}
-    copy = _clone_blocks(region, twins, ops := list[tuple[Operation, Operation]]())
-    for old, new in ops:  # Afterwards, since a use may come before its definition.
-        values = [twins.get(id(value), value) for value in old._operands]
-        new._operands, new._operand_uses = SSAValues(values), _add_uses(new, values, [])
-    return copy
-
-
-def _clone_blocks(region: Region, twins: dict[int, Any], ops: list[tuple[Operation, Operation]]) -> Region:
-    blocks = blocks_in(region)
-    twins.update((id(block), new_block()) for block in blocks)
-    for block in blocks:
-        copy_name(block, home := twins[id(block)])
-        for old, new in zip(block._args, add_values(home, map(type_of, block._args))):
-            twins[id(old)], new._name, cast(BlockArgument, new).location = new, old._name, old.location
-        for op in ops_in(block):
-            append(home, copy := clone(op, (), [twins.get(id(target), target) for target in op._successors]))
-            twins.update(zip(map(id, op.results), copy.results))
-            ops.append((op, copy))
-            for inner in op.regions:
-                copy.add_region(_clone_blocks(inner, twins, ops))
-    return Region([twins[id(block)] for block in blocks])
-
-
 def set_operands(op: Operation, values: Sequence[SSAValue]) -> None:
     """It keeps the uses that stay as they are."""
     olds, uses = op._operands, [*op._operand_uses]

@@ -18,6 +18,7 @@ from ..semantics import CompileError
 from .driver import Driver
 from .judges import Behaviour, by_command, by_running
 from .output import write_output
+from .transform import apply_pass
 
 
 class Attempt(NamedTuple):
@@ -37,6 +38,7 @@ class _Search:
         (self.source,) = driver.parts()
         self.input = driver.read(self.source)
         driver.verify(self.input)
+        driver.check_order(self.input)
         self.judge = by_running if driver.options.bisect_command is None else by_command
         self.pass_number = 0
 
@@ -73,7 +75,7 @@ class _Search:
             try:
                 for number, each in enumerate(self.driver.passes):
                     self.pass_number = number
-                    self.driver.apply(each, module)
+                    apply_pass(self.driver, each, module)
             except DiagnosticException as raised:
                 error = raised
         assert fuel is not None

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
 from pathlib import Path
-from traceback import format_exception
+from traceback import format_exception_only
 from typing import Any, TypeVar
 
 from xdsl.ir import Dialect
@@ -16,9 +16,8 @@ from xdsl.universe import Universe
 from xdsl.utils.arg_spec import ArgSpec, ArgSpecConvertible, parse_pipeline
 from xdsl.utils.exceptions import ArgSpecParseError
 
-from ..dataflow import DataflowPass
-from ..dataflow.analysis import Analysis
 from ..semantics import CompileError
+from .tracebacks import users_traceback
 
 T = TypeVar("T", bound=ArgSpecConvertible)
 
@@ -32,6 +31,8 @@ class Catalogue:
 
     def load(self, path: Path) -> None:
         """Run a user's file, and register the dialects, passes and analyses among its top-level names."""
+        from ..dataflow import DataflowPass
+        from ..dataflow.analysis import Analysis
         from ..passes.analyses import register_analysis
 
         analyses: dict[str, type[Any]] = {}
@@ -78,12 +79,8 @@ def _run_file(path: Path) -> dict[str, Any]:
     try:
         loader.exec_module(module)
     except Exception as error:
-        frames = error.__traceback__
-        while frames is not None and frames.tb_frame.f_code.co_filename != str(path):
-            frames = frames.tb_next
-        raise CompileError(
-            f"cannot load {path}:\n{''.join(format_exception(None, error, frames)).rstrip()}"
-        ) from None
+        text = users_traceback(error) or "".join(format_exception_only(error)).rstrip()
+        raise CompileError(f"cannot load {path}:\n{text}") from None
     return vars(module)
 
 

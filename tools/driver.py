@@ -4,8 +4,8 @@ import gc
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Generator, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
@@ -13,25 +13,25 @@ from typing import Any
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
-from xdsl.passes import ModulePass
 from xdsl.utils.arg_spec import ArgSpec
 from xdsl.utils.exceptions import DiagnosticException
 from xdsl.utils.lexer import Location
 from xdsl.utils.target import Target
 
 from ..backends.mlir import MLIRWriter
-from ..dataflow import checking_laws, tracing
 from ..dialects.phase_names import FUNCTIONAL, GRAPHS
 from ..frontends.mlir import MLIRReader
 from ..frontends.text import decode
 from ..semantics import CompileError, verify
 from ..semantics.collection import collection_paused
 from ..semantics.errors import location_of
-from ..semantics.phases import phase_of, set_phase
+from ..semantics.phases import phase_of
 from .catalogue import Catalogue, instantiate, parse_spec, parse_specs
-from .pipeline import check_pipeline, phases_of
+from .pipeline import check_pipeline
 
 SEPARATOR = b"// -----"
+MAX_BYTES = 128 << 20
+"""As IR, a program takes about forty times the room of its text."""
 
 
 class Driver:
@@ -77,9 +77,14 @@ class Driver:
 
     def parts(self) -> Iterator[bytes]:
         try:
-            data = sys.stdin.buffer.read() if self.options.file == "-" else Path(self.name).read_bytes()
+            with open(
+                0 if self.options.file == "-" else self.name, "rb", closefd=self.options.file != "-"
+            ) as file:
+                data = file.read(MAX_BYTES + 1)
         except OSError as error:
             raise CompileError(f"cannot read the file: {error.strerror}") from None
+        if len(data) > MAX_BYTES:
+            raise CompileError(f"the input is over the limit of {MAX_BYTES >> 20} MiB")
         lines = 0
         for part in data.split(SEPARATOR) if self.options.split_input_file else [data]:
             yield b"\n" * lines + part  # So that errors have their line in the whole file.
@@ -97,18 +102,11 @@ class Driver:
     def is_proc(self, module: ModuleOp) -> bool:
         return any(op.name == "hoopl.proc" for op in module.ops)
 
-    def transform(self, module: ModuleOp, after_pass: Callable[[str, ModuleOp], None] | None = None) -> None:
+    def check_order(self, module: ModuleOp) -> None:
         is_native = self.options.run or self.target_name == "obj"
         takes = (GRAPHS, *FUNCTIONAL) if is_native else getattr(self.target, "takes", None)
         last = {} if takes is None else {"--run" if self.options.run else f"-t {self.target_name}": takes}
         check_pipeline(phase_of(module), self.passes, self.loaded, last)
-        for each in self.passes:
-            self.apply(each, module)
-            if self.options.print_between_passes:
-                print(f"IR after {each.name}:", file=sys.stderr)
-                self.dumper(module).emit(self.context, module, sys.stderr)
-            if after_pass is not None:
-                after_pass(each.name, module)
 
     def dumper(self, module: ModuleOp) -> Target:
         """A Haskell program is shown as Haskell for as long as it is one."""
@@ -117,39 +115,6 @@ class Driver:
         from ..backends.haskell import HaskellTarget
 
         return HaskellTarget()
-
-    def apply(self, each: ModulePass, module: ModuleOp) -> None:
-        with self.timed(f"Pass {each.name}"), ExitStack() as observers:
-            options = self.options
-            if self.rules or options.dump_rule_firings or options.dump_rule_rewrites or options.check_rule:
-                from ..passes.rules import using_rules
-
-                dumps = {
-                    "dump_firings": options.dump_rule_firings,
-                    "dump_rewrites": options.dump_rule_rewrites,
-                }
-                observers.enter_context(using_rules(*self.rules, **dumps, check=options.check_rule))
-            if options.entry is not None:
-                from ..passes.surroundings import exporting
-
-                observers.enter_context(exporting(options.entry))
-            if self.options.check_laws:
-                observers.enter_context(checking_laws())
-            if self.options.trace:
-                print(f"pass {each.name}", file=sys.stderr)
-                observers.enter_context(tracing(lambda _, step: print(step, file=sys.stderr)))
-            try:
-                each.apply(self.context, module)
-            except Exception as error:
-                if isinstance(error, DiagnosticException) or not type(each).__module__.startswith("xdsl."):
-                    raise
-                cause = str(error).strip().partition("\n")[0] or type(error).__name__
-                raise CompileError(f"xDSL's pass {each.name} failed: {cause}") from None
-        set_phase(module, phases_of(type(each)).gives or phase_of(module))
-        try:
-            self.verify(module)
-        except CompileError as error:
-            raise CompileError(f"after {each.name}: {error}", error.at) from None
 
     def verify(self, module: ModuleOp) -> None:
         if not self.options.disable_verify:

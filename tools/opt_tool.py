@@ -5,17 +5,17 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.exceptions import DiagnosticException
 
-from ..dataflow import Diagnostic, limited_fuel, reporting_to, tracing
 from ..semantics import CompileError
+from ..semantics.isolation import isolating_llvm
 from .driver import SEPARATOR, Driver, describe
 from .options import parse_options
 from .output import write_output
 
 _RECURSION_LIMIT = 10_000
-"""xDSL's parser takes about seven frames for each level of nested regions."""
+"""The parser takes about a dozen frames for each level of nested regions."""
+_EXHAUSTED = {RecursionError: "the nesting is too deep", MemoryError: "there is not enough memory"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -23,12 +23,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     driver = None
     try:
         driver = Driver(parse_options(sys.argv[1:] if arguments is None else arguments))
-        if driver.options.bisect:
-            from .bisection import bisect
+        with isolating_llvm():
+            if driver.options.bisect:
+                from .bisection import bisect
 
-            return bisect(driver)
-        return _process(driver)
-    except DiagnosticException as error:
+                return bisect(driver)
+            return _process(driver)
+    except (DiagnosticException, *_EXHAUSTED) as raised:
+        error = raised if isinstance(raised, DiagnosticException) else CompileError(_EXHAUSTED[type(raised)])
         print(describe(error) if driver is None else driver.describe(error), file=sys.stderr)
         return 1
     except BrokenPipeError:
@@ -57,7 +59,12 @@ def _process(driver: Driver) -> int:
                     status = is_wrong or status
                     continue
             is_proc = driver.is_proc(module)
-            page = _transform(driver, module, reports)
+            driver.check_order(module)
+            page = None
+            if driver.passes or driver.target_name == "html":
+                from .transform import transform  # The solver is slow to import.
+
+                page = transform(driver, module, reports)
             if options.run:
                 from .run import run  # llvmlite is slow to import.
 
@@ -74,31 +81,3 @@ def _process(driver: Driver) -> int:
             outputs.append("".join(reports).encode() + result)
     write_output((SEPARATOR + b"\n").join(outputs), options.output_file)
     return status
-
-
-def _transform(driver: Driver, module: ModuleOp, reports: list[str]) -> str | None:
-    """Run the pipeline. Gives the page of `-t html`, which is made on the way."""
-    errors: list[Diagnostic] = []
-
-    def report(diagnostic: Diagnostic) -> None:
-        line = f"{driver.place(diagnostic.op)}: {diagnostic.severity}: {diagnostic.message}\n"
-        (reports.append if driver.options.verify_diagnostics else sys.stderr.write)(line)
-        if diagnostic.severity == "error":
-            errors.append(diagnostic)
-
-    def stop_on_errors(name: str, module: ModuleOp) -> None:
-        if errors:
-            raise CompileError(f"{name} reported {len(errors)} error{'s' * (len(errors) > 1)}")
-
-    with limited_fuel(driver.options.fuel), reporting_to(report):
-        if driver.target_name != "html":
-            return driver.transform(module, stop_on_errors)
-        from ..backends.html import HTMLTarget, Page
-
-        assert isinstance(driver.target, HTMLTarget)
-        page = Page(driver.context, os.path.basename(driver.name))
-        page.add_stage("input", module)
-        with tracing(page.listen):
-            driver.transform(module, page.add_stage)
-        page.add_analysis(driver.target.analysis, module)
-        return page.text()

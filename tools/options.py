@@ -40,7 +40,7 @@ def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
         "file", nargs="?", default="-", help="a .mlir, .proc, .ll, .bc or .hs file; standard input by default"
     )
     add("-p", "--passes", default="", metavar="PIPELINE", help="passes, as in 'a,b{option=1}'")
-    add("-f", "--frontend", help="mlir, proc, ll or bc; by default the file's extension")
+    add("-f", "--frontend", help="mlir, proc, ll, bc or hs; by default the file's extension")
     add("-t", "--target", help="mlir (the default), llvm, obj, proc, hs, dot, html, or one of xDSL's")
     add("-o", "--output-file", metavar="OUT", help="write here and not to standard output")
     add(

@@ -15,6 +15,7 @@ from xdsl.utils.lexer import Location
 
 from ...semantics import CompileError
 from ...semantics.collection import collection_paused
+from ...semantics.isolation import in_llvm
 from ..text import decode
 from .module import ModuleReader
 
@@ -38,18 +39,25 @@ class BCFrontend(Frontend):
         return parse_llvm(input.read(), input_name)
 
 
+@collection_paused()
 def parse_llvm(source: str | bytes, name: str = "input") -> ModuleOp:
     """Import LLVM's text, or its bitcode."""
     if isinstance(source, str) and (at := source.find("\0")) >= 0:  # LLVM would stop there in silence.
         lines = source[:at].split("\n")
         raise CompileError("the text holds a NUL", Location(name, len(lines), len(lines[-1]) + 1))
+    return ModuleReader().read(in_llvm(lambda: _regular_text(source, name)))
+
+
+def _regular_text(source: str | bytes, name: str) -> str:
     parse: Callable[..., Any] = binding.parse_assembly if isinstance(source, str) else binding.parse_bitcode
     try:
         module = parse(source, binding.create_context())  # A shared context would rename structs.
         module.verify()
-    except RuntimeError as error:
-        if found := re.search(r"<string>:(\d+):(\d+): error: (.*)", str(error)):
+        return str(module)
+    except (RuntimeError, UnicodeDecodeError) as error:
+        message = (
+            error.object.decode(errors="replace") if isinstance(error, UnicodeDecodeError) else str(error)
+        )
+        if found := re.search(r"<string>:(\d+):(\d+): error: (.*)", message):
             raise CompileError(found[3], Location(name, int(found[1]), int(found[2]))) from None
-        raise CompileError(f"LLVM rejects this module: {' '.join(str(error).split())}") from None
-    with collection_paused():
-        return ModuleReader().read(str(module))
+        raise CompileError(f"LLVM rejects this module: {' '.join(message.split())[:400]}") from None

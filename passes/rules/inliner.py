@@ -119,7 +119,7 @@ def _scalars(of: Attribute) -> int:
 def pasted(ir: View, call: Operation, function: Operation) -> Graph[Any, Any]:
     """The body of `function` in place of `call`."""
     model = cast(sem.Call, sem.model_of(call))
-    entry, *others = raw.blocks_in(raw.clone_region(function.regions[0]))
+    entry, *others = raw.blocks_in(function.regions[0].clone())
     for parameter, argument in zip(entry.args, model.arguments(call)):
         parameter.replace_all_uses_with(argument)
     returning = [block for block in (entry, *others) if isinstance(sem.model_of(_last(block)), sem.Return)]

@@ -1,0 +1,63 @@
+"""LLVM ends the process on some bad input, such as damaged bitcode. `opt-tool` lets it end only a child."""
+
+import os
+import pickle
+import signal
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from tempfile import TemporaryFile
+from typing import TypeVar
+
+from .errors import CompileError
+
+T = TypeVar("T")
+_is_isolating = ContextVar("isolating", default=False)
+
+
+@contextmanager
+def isolating_llvm() -> Generator[None]:
+    """Only for a process with one thread, since it forks."""
+    token = _is_isolating.set(True)
+    try:
+        yield
+    finally:
+        _is_isolating.reset(token)
+
+
+def in_llvm(work: Callable[[], T]) -> T:
+    """What `work` gives or raises. It must change nothing else."""
+    if not _is_isolating.get():
+        return work()
+    with TemporaryFile() as results, TemporaryFile() as messages:
+        if (child := os.fork()) == 0:
+            try:
+                os.dup2(messages.fileno(), 2)
+                signal.signal(signal.SIGINT, signal.SIG_DFL)
+                results.write(pickle.dumps(_outcome(work)))
+                results.flush()
+                os._exit(0)  # pyright: ignore[reportPrivateUsage]
+            finally:
+                os._exit(1)  # pyright: ignore[reportPrivateUsage]
+        try:
+            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        except KeyboardInterrupt:
+            os.kill(child, signal.SIGKILL)
+            raise
+        for each in (results, messages):
+            each.seek(0)
+        if status:
+            said = " ".join(messages.read(400).decode(errors="replace").split())
+            raise CompileError(f"LLVM fails on this program: {said or signal.strsignal(abs(status))}")
+        os.write(2, messages.read())
+        result, error = pickle.load(results)
+    if error is not None:
+        raise CompileError(*error)
+    return result
+
+
+def _outcome(work: Callable[[], object]) -> tuple[object, object]:
+    try:
+        return work(), None
+    except CompileError as error:
+        return None, (str(error), error.at)

@@ -1,0 +1,171 @@
+"""Runs random pipelines on random programs, and compares with the unoptimized run and with MLIR's.
+
+    uv run tests/fuzz/differential.py FIRST LAST [--jobs N] [--no-shrinking]
+
+It prints each seed that fails with a small program that does, and stops at the first unless told to `--go-
+on`.
+"""
+
+import argparse
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from tempfile import TemporaryFile
+from traceback import format_exc
+from typing import NamedTuple
+
+from choices import Choices, shrink
+from programs import program
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.universe import Universe
+
+from xdsl_hoopl.backends.jit import Program
+from xdsl_hoopl.backends.process import run_in_child
+from xdsl_hoopl.dataflow import limited_fuel
+from xdsl_hoopl.frontends.mlir import MLIRReader
+from xdsl_hoopl.passes.table import PASSES
+from xdsl_hoopl.semantics import verify
+
+INPUTS = [(0, 0), (1, 2), (3, -7), (-5, 1 << 40), (2, 2)]
+BATCH = 20
+"""Programs are compiled together, since LLVM and MLIR are slow to start."""
+NOT_OPTIMIZATIONS = ("hoopl-check-null", "hoopl-print-facts", "hoopl-to-llvm")
+OPTIMIZATIONS = {
+    each.name: each for each in PASSES if "graphs" in each.takes and each.name not in NOT_OPTIMIZATIONS
+}
+PEER = [shutil.which(f"{name}-22") or shutil.which(name) for name in ("mlir-opt", "mlir-translate", "lli")]
+CONTEXT = Context()
+for _name, _dialect in Universe.get_multiverse().all_dialects.items():
+    CONTEXT.register_dialect(_name, _dialect)
+
+
+class Case(NamedTuple):
+    name: int
+    pipeline: list[str]
+    fuel: int | None
+    text: str
+
+    def read(self):
+        return MLIRReader(CONTEXT, self.text, f"seed {self.name}").read()
+
+    def optimized(self):
+        module = self.read()
+        with limited_fuel(self.fuel):
+            for name in self.pipeline:
+                OPTIMIZATIONS[name].load()().apply(CONTEXT, module)
+                verify(module)
+        return module
+
+
+def make_case(choices, name):
+    pipeline = ["hoopl-to-ssa"] * choices.chance(60) + ["hoopl-flatten"] * choices.chance(40)
+    pipeline += [choices.one_of(*OPTIMIZATIONS) for _ in range(1 + choices.below(5))]
+    fuel = choices.below(choices.one_of(20, 100, 500)) if choices.chance(40) else None
+    return Case(name, pipeline, fuel, program(choices, name))
+
+
+def our_results(cases, read):
+    """A line for each case. They are run in a child, which may crash or not end."""
+    ops = [op.parent.detach_op(op) for case in cases for op in [*read(case).ops]]
+    compiled = Program(ModuleOp(ops), [f"f{case.name}" for case in cases], level=0)
+    with TemporaryFile("w+") as output:
+
+        def run():
+            signal.alarm(5)
+            for case in cases:
+                print(*(compiled.call(f"f{case.name}", *each)[0] for each in INPUTS), file=output, flush=True)
+            return 0
+
+        status = run_in_child(run)
+        output.seek(0)
+        return output.read().splitlines() + [f"the status {status}"] * bool(status)
+
+
+def peer_results(cases):
+    dialects = ("math", "arith", "cf", "func", "ub")
+    lowering = ["--convert-scf-to-cf", "--arith-expand", "--finalize-memref-to-llvm"]
+    lowering += [*(f"--convert-{each}-to-llvm" for each in dialects), "--reconcile-unrealized-casts"]
+    text = "".join(case.text for case in cases)
+    for command in ([PEER[0], *lowering], [PEER[1], "--mlir-to-llvmir"]):
+        text = subprocess.check_output(command, input=text, text=True)
+    lines = [
+        '@format = constant [7 x i8] c"%lld%c\\00"',
+        "declare i32 @printf(ptr, ...)",
+        "define i32 @main() {",
+    ]
+    for case in cases:
+        for number, (p, q) in enumerate(INPUTS):
+            result, end = f"%r{case.name}.{number}", 32 if number + 1 < len(INPUTS) else 10
+            lines.append(f"{result} = call i64 @f{case.name}(i64 {p}, i64 {q})")
+            lines.append(f"call i32 (ptr, ...) @printf(ptr @format, i64 {result}, i32 {end})")
+    text += "\n".join([*lines, "ret i32 0 }"])
+    return subprocess.check_output(
+        [PEER[2], "-O0", "--dlopen=libgcc_s.so.1"], input=text, text=True
+    ).splitlines()
+
+
+def fault(cases):
+    """What goes wrong with these, or None. Its first line is the kind."""
+    try:
+        plain = our_results(cases, Case.read)
+        if (optimized := our_results(cases, Case.optimized)) != plain:
+            return f"the passes change the result\nfrom {plain}\nto {optimized}"
+    except Exception as error:
+        return f"{type(error).__name__}\n{format_exc()}"
+    if all(PEER) and (theirs := peer_results(cases)) != plain:
+        return f"our lowering differs from MLIR's\nours {plain}\ntheirs {theirs}"
+    return None
+
+
+def report(seed, shrinks):
+    case = make_case(choices := Choices(seed), seed)
+    if (found := fault([case])) is None:
+        return None
+
+    def still_fails(numbers):
+        other = fault([make_case(replayed := Choices(recorded=numbers), seed)])
+        return replayed.made if other and other.split("\n")[0] == found.split("\n")[0] else None
+
+    if shrinks:
+        case = make_case(Choices(recorded=shrink(choices.made, still_fails)), seed)
+    options = f"-p {','.join(case.pipeline)}" + f" --fuel {case.fuel}" * (case.fuel is not None)
+    return f"seed {seed}, with {options}: {fault([case])}\n{case.text if shrinks else ''}"
+
+
+def check(seeds, shrinks=True):
+    """The report of the first seed that fails, or None."""
+    if (found := fault([make_case(Choices(seed), seed) for seed in seeds])) is None:
+        return None
+    return next(filter(None, (report(seed, shrinks) for seed in seeds)), f"only together, {seeds}: {found}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("first", type=int)
+    parser.add_argument("last", type=int)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--no-shrinking", action="store_true")
+    parser.add_argument("--go-on", action="store_true")
+    options, failures = parser.parse_args(), 0
+    batches = [
+        range(start, min(start + BATCH, options.last)) for start in range(options.first, options.last, BATCH)
+    ]
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for seeds, found in zip(batches, pool.map(partial(check, shrinks=not options.no_shrinking), batches)):
+            failures += found is not None
+            if found or seeds.stop % 1000 == 0:
+                print(found or f"up to {seeds.stop}", flush=True)
+            if found and not options.go_on:
+                pool.shutdown(cancel_futures=True)
+                break
+    print(f"{failures} failed, {'with' if all(PEER) else 'without'} MLIR as a peer")
+    sys.exit(failures > 0)
+
+
+if __name__ == "__main__":
+    main()
