@@ -1,24 +1,34 @@
 """Reads `.mlir` files with xDSL's parser, and remembers where each op was."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import AnyFloat, FloatAttr, ModuleOp
+from xdsl.dialects.builtin import AnyFloat, FloatAttr, IntegerType, ModuleOp
 from xdsl.ir import Attribute, Operation
-from xdsl.parser import AttrParser, Parser
+from xdsl.parser import AttrParser, Parser, ParserState
 from xdsl.utils.exceptions import ParseError
-from xdsl.utils.lexer import Location, Span
+from xdsl.utils.lexer import Input, Location, Span
+from xdsl.utils.mlir_lexer import MLIRLexer
 
 from ..semantics import CompileError, Float
 from ..semantics.collection import collection_paused
 from ..semantics.constants import float_width
-from .mlir_syntax import SYNTAX
+from .mlir_syntax import SYNTAX, within_limit
 from .mlir_templates import TemplateParser
 
 T = TypeVar("T")
+MAX_WIDTH = 4096
+_CLEARER = {" in block definition": "expected an op, a block's label or '}'"}
+"""For messages of xDSL's that name no cause."""
+
+
+class _Lexer(MLIRLexer):
+    # xDSL's own takes exponential time on a string that is not closed.
+    _unescaped_characters_regex = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
 
 
 class MLIRReader(TemplateParser):
@@ -41,7 +51,8 @@ class MLIRReader(TemplateParser):
         self._is_generic = False
         """The form of the op whose name comes next."""
         try:
-            super().__init__(ctx, text, name)
+            super().__init__(ctx, "", name)
+            self._parser_state = ParserState(_Lexer(Input(text, name)))
         except ParseError as error:
             raise _located(error) from None
 
@@ -55,6 +66,8 @@ class MLIRReader(TemplateParser):
             raise _located(error) from None
         except RecursionError:
             raise CompileError("the nesting is too deep", self._locate(self.pos)) from None
+        except MemoryError:
+            raise
         except Exception as error:  # Constructors of ops and attributes raise all sorts on bad input.
             raise CompileError(str(error) or "this is not valid here", self._locate(self.pos)) from error
 
@@ -64,6 +77,15 @@ class MLIRReader(TemplateParser):
         if isinstance(number, FloatAttr) and span.text[:2] in ("0x", "0X"):
             _refuse_signalling(span, number.type)
         return number
+
+    def _parse_optional_integer_or_float_type(self) -> Any:
+        start, of = self.pos, super()._parse_optional_integer_or_float_type()
+        if isinstance(of, IntegerType) and of.bitwidth > MAX_WIDTH:
+            self.raise_error(f"an integer type has at most {MAX_WIDTH:,} bits", start)
+        return of
+
+    def _parse_dense_literal_type(self) -> Any:
+        return within_limit(self, super()._parse_dense_literal_type())
 
     def parse_comma_separated_list(
         self, delimiter: Any, parse: Callable[[], T], context_msg: str = ""
@@ -103,4 +125,4 @@ def _refuse_signalling(bits: Span, float_type: Attribute) -> None:
 
 
 def _located(error: ParseError) -> CompileError:
-    return CompileError(error.msg, error.span.get_location())
+    return CompileError(_CLEARER.get(error.msg, error.msg.strip()), error.span.get_location())

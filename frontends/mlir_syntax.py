@@ -1,7 +1,7 @@
 """MLIR's custom syntax for the everyday ops that xDSL reads only in the generic form."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from xdsl.dialects.builtin import IndexType, IntegerAttr, MemRefType, StringAttr, TensorType, UnitAttr, i64
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -10,10 +10,18 @@ from xdsl.parser import Parser
 
 Syntax: TypeAlias = Callable[[Parser, type[IRDLOperation]], Operation]
 
+MAX_ELEMENTS = 1 << 27
 _ATOMIC_KINDS = (
     "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
 )
 """In the order of MLIR 22's numbers."""
+
+
+def within_limit(parser: Parser, of: Any) -> Any:
+    """The type of a `dense<…>`. xDSL stores every element, even of a splat."""
+    if of.element_count() > MAX_ELEMENTS:
+        parser.raise_error(f"a dense constant has at most {MAX_ELEMENTS:,} elements")
+    return of
 
 
 def _typed(parser: Parser, count: int) -> tuple[list[SSAValue], dict[str, Attribute], Attribute | None]:
@@ -86,7 +94,7 @@ def _global(parser: Parser, cls: type[IRDLOperation]) -> Operation:
         properties["initial_value"] = UnitAttr()
     else:
         parser.parse_keyword("dense")
-        tensor = TensorType(of.element_type, of.get_shape())
+        tensor = within_limit(parser, TensorType(of.element_type, of.get_shape()))
         properties["initial_value"] = parser.parse_dense_int_or_fp_elements_attr(tensor)
     attributes = parser.parse_optional_attr_dict()
     if "alignment" in attributes:

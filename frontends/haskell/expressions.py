@@ -137,7 +137,7 @@ class Builder:
         return self.builtin(name, name)
 
     def number(self, node: Node, digits: Token) -> SSAValue:
-        value = int(digits, 0) if digits[1:2].isalpha() else int(digits)
+        value = int(digits, 0) if digits[1:2].isalpha() else int(digits[-64:])  # 2 ** 64 divides 10 ** 64.
         return self.add(hs.LiteralOp, digits, value=to_attribute(wrap(value, 64), i64))
 
     def boolean(self, node: Node, word: Token) -> SSAValue:

@@ -9,6 +9,7 @@ from xdsl.utils.lexer import Location
 from ...semantics import CompileError
 from ...semantics.hs_prelude import KEYWORDS, OTHER_KEYWORDS
 
+MAX_TOKENS = 100_000
 _SYMBOL = r"[!#$%&*+./<=>?@\\^|~:-]"
 _TOKEN = re.compile(
     rf"""(?P<space>\s+|--+(?!{_SYMBOL}).*)|(?P<pragma>\{{-\#\s*\w*)|(?P<close>\#-\}})|(?P<comment>\{{-)
@@ -56,7 +57,7 @@ class Lexer:
     def tokens(self) -> Iterator[Token]:
         """A declaration starts a line, and a binding of a `let` starts in the column of the first."""
         lets: list[int | None] = []
-        previous, margin = None, 0
+        previous, margin, length = None, 0, 0
         for token in self._words():
             is_new_line = previous is None or token.line != previous.line
             if token.type == "close":
@@ -69,6 +70,7 @@ class Lexer:
                 if previous is not None:
                     yield Token.new_borrow_pos("_END", "", previous)
                 lets.clear()
+                length = 0
                 margin = 1 if is_pragma else token.column or 1
             elif lets and lets[-1] is None:
                 lets[-1] = token.column
@@ -76,6 +78,8 @@ class Lexer:
                 del lets[-1:]
             elif lets and is_new_line and token.column == lets[-1] and previous and previous.type != "_SEMI":
                 yield Token.new_borrow_pos("_SEMI", "", token)
+            if (length := length + 1) > MAX_TOKENS:
+                raise CompileError(f"a declaration has at most {MAX_TOKENS:,} tokens", self.place(token))
             lets += [None] * (token.type == "_LET")
             yield (previous := token)
         if previous is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import cast
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, i1, i64
@@ -17,8 +18,10 @@ from ...semantics.hs_prelude import PRELUDE, type_text
 from ...semantics.phases import set_phase
 from .unification import (
     GENERIC,
+    MAX_PARTS,
     Mismatch,
     Namer,
+    TooLarge,
     Type,
     Variable,
     from_attribute,
@@ -40,7 +43,12 @@ class InferTypes(ModulePass):
 def infer_types(program: Program[Parsed]) -> Program[Typed]:
     """It changes the module, unless that has an error."""
     inference = _Inference(program)
-    inference.run()
+    try:
+        inference.run()
+        for of in inference.types.values():
+            variables_in(of)
+    except TooLarge:
+        raise CompileError(f"a type here has over {MAX_PARTS:,} parts", inference.at) from None
     inference.record()
     set_phase(program.module, TYPED.name)
     return Program(program.module, Typed)
@@ -59,7 +67,7 @@ class _Inference:
         """The type that each definition was checked at."""
         self.scope: dict[str, Variable] = {}
         """The type variables that annotations can name."""
-        self.context = ""
+        self.context, self.at = "", cast(Operation, program.module)
 
     def run(self) -> None:
         for name, op in self.program.definitions.items():
@@ -178,9 +186,11 @@ class _Inference:
         self.check(hs.yielded(op.body), expected)
 
     def equate(self, expected: Type, found: Type, at: Operation, note: str = "") -> None:
+        self.at = at
         try:
             unify(expected, found)
         except Mismatch as mismatch:
+            variables_in((expected, found))
             namer, cause = Namer(), str(mismatch) or note
             wanted, given = (type_text(namer.attribute(each)) for each in (expected, found))
             raise CompileError(

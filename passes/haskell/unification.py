@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import count
@@ -15,6 +14,7 @@ from xdsl.ir import Attribute
 from ...dialects import hs
 from ...semantics.hs_prelude import COMPARED, SHOWN
 
+MAX_PARTS = 5000
 GENERIC = 1 << 30
 """The level of a variable that each use of a name may take differently."""
 
@@ -41,6 +41,10 @@ Type: TypeAlias = "Variable | Attribute | tuple[Type] | tuple[Type, Type]"
 """A list is a tuple of one, and a function a tuple of two."""
 
 
+class TooLarge(Exception):
+    pass
+
+
 class Mismatch(Exception):
     """Raised with a note on the cause, which may be empty."""
 
@@ -51,12 +55,15 @@ def find(of: Type) -> Type:
     return of
 
 
-def variables_in(of: Type) -> Iterator[Variable]:
-    if isinstance(of := find(of), Variable):
-        yield of
-    elif isinstance(of, tuple):
-        for part in of:
-            yield from variables_in(part)
+def variables_in(of: Type) -> list[Variable]:
+    """Each step of inference can double a type, so this is where its size is bounded."""
+    parts = [of]
+    for part in parts:
+        if len(parts) > MAX_PARTS:
+            raise TooLarge
+        if isinstance(part := find(part), tuple):
+            parts += part
+    return [part for part in map(find, parts) if isinstance(part, Variable)]
 
 
 def unify(a: Type, b: Type) -> None:

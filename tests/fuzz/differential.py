@@ -88,7 +88,7 @@ def our_results(cases, read):
 
 def peer_results(cases):
     dialects = ("math", "arith", "cf", "func", "ub")
-    lowering = ["--convert-scf-to-cf", "--arith-expand", "--finalize-memref-to-llvm"]
+    lowering = ["--convert-scf-to-cf", "--finalize-memref-to-llvm"]
     lowering += [*(f"--convert-{each}-to-llvm" for each in dialects), "--reconcile-unrealized-casts"]
     text = "".join(case.text for case in cases)
     for command in ([PEER[0], *lowering], [PEER[1], "--mlir-to-llvmir"]):

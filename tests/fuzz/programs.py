@@ -144,6 +144,12 @@ class Function:
             b = self.emit(f"arith.remui {b}, {self.number(width(of), of)} : {of}")
         return self.emit(f"arith.{choose.one_of(*kind)} {a}, {b} : {of}", of)
 
+    def both_ways(self):
+        of, name = self.integer(), self.choose.one_of("subi", "addi", "cmpi slt,", "cmpi uge,", "minsi")
+        a, b = self.value(of), self.value(of)
+        for pair in (f"{a}, {b}", f"{b}, {a}"):
+            self.observe(self.emit(f"arith.{name} {pair} : {of}"), "i1" if "," in name else of)
+
     def select(self):
         of = self.type()
         self.emit(f"arith.select {self.condition()}, {self.value(of)}, {self.value(of)} : {of}", of)
@@ -264,7 +270,14 @@ class Function:
                 leave()
 
     def body(self):
-        simple = [*[self.compute] * 4, *[self.access] * 4, self.select, self.condition, self.call]
+        simple = [
+            *[self.compute] * 4,
+            *[self.access] * 4,
+            self.both_ways,
+            self.select,
+            self.condition,
+            self.call,
+        ]
         nested = [self.if_, self.for_, self.while_, self.divide_if_safe] * (self.depth < 2) + [
             self.graph
         ] * 3 * (not self.depth)

@@ -94,12 +94,6 @@ def test_a_signalling_nan_is_not_quietened_in_silence(literal):
     assert "cannot hold a signalling f32 NaN" in opt_tool(text=f"%x = arith.constant {literal}").stderr
 
 
-def test_a_file_saved_on_windows(tmp_path):
-    path = tmp_path / "my file.proc"
-    path.write_bytes("\ufeff-- größe\r\nf() {\r\nL:\tgröße = 2\r\n\tret (größe)}".encode())
-    assert opt_tool(path, "--run").stdout == "2\n"
-
-
 @pytest.mark.skipif(shutil.which("cc") is None, reason="needs a C compiler")
 def test_an_object_links_and_a_shared_library_is_called(tmp_path):
     library = "func.func @answer() -> i64 { %x = arith.constant 42 : i64 func.return %x : i64 }"

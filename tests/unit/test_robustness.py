@@ -1,0 +1,112 @@
+"""Files as people save them, input past the limits, and the ways in which a run can be cut short."""
+
+import os
+import resource
+import signal
+import subprocess
+
+import pytest
+from helpers import ROOT, TOOLS, opt_tool
+
+PROGRAMS = {
+    "mlir": '// größe\nfunc.func @"größe"() -> i64 {\n  %x = arith.constant 42 : i64\n  func.return %x : i64\n}\n'
+    'func.func @main() -> i64 {\n  %x = func.call @"größe"() : () -> i64\n  func.return %x : i64\n}\n',
+    "proc": "-- größe\nmain() {\nL:\n  größe = 42\n  ret (größe)\n}\n",
+    "ll": '; größe\ndefine i64 @main() {\n  %"größe" = add i64 40, 2\n  ret i64 %"größe"\n}\n',
+    "hs": "-- größe\ngröße x =\n  x + 2\nmain = print (größe 40)\n",
+}
+DEEP = 20_000
+PAST_LIMITS = {
+    "regions.mlir": ("func.func @f(%c: i1) {\n" + "scf.if %c {\n" * DEEP, "too deep"),
+    "width.mlir": ("func.func private @f(i99999999999)", "at most 4,096 bits"),
+    "splat.mlir": ("memref.global @g : memref<100000000000xi64> = dense<1>", "at most 134,217,728 elements"),
+    "string.mlir": ('"' + "not closed " * 20, "closing string"),
+    "brackets.hs": ("main = print " + "(1 + " * 5000 + "1" + ")" * 5000, "too deep"),
+    "tokens.hs": ("main = print [" + "1, " * 60_000 + "1]", "at most 100,000 tokens"),
+    "types.hs": ("main = print (" + "id " * 40 + "1)", "over 5,000 parts"),
+    "types.ll": ("@g = global " + "[1 x " * 10 * DEEP + "i8" + "]" * 10 * DEEP + " undef", "LLVM fails"),
+    "assembly.ll": (
+        'define void @main() { call void asm sideeffect "nonsense", ""() ret void }',
+        "LLVM fails",
+    ),
+}
+
+
+def with_two_gigabytes():
+    resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+def test_a_file_as_windows_saves_it(language, tmp_path):
+    text = "\ufeff" + PROGRAMS[language].replace("  ", "\t").replace("\n", "\r\n").rstrip()
+    (path := tmp_path / f"my größe file.{language}").write_bytes(text.encode())
+    assert opt_tool(path, "-p", "hoopl-optimize", "--run").stdout == "42\n"
+
+
+@pytest.mark.parametrize("name", PAST_LIMITS)
+def test_input_past_a_limit_is_refused(name, tmp_path):
+    text, message = PAST_LIMITS[name]
+    (tmp_path / name).write_text(text)
+    done = opt_tool(name, "--run", cwd=tmp_path, preexec_fn=with_two_gigabytes)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and message in done.stderr
+
+
+def test_endless_input_is_refused():
+    assert "limit of 128 MiB" in opt_tool("/dev/zero", "-f", "mlir", preexec_fn=with_two_gigabytes).stderr
+
+
+def test_the_nesting_that_is_promised_works():
+    regions = "func.func @main(%c: i1) {\n" + "scf.if %c {\n" * 500 + "}\n" * 500 + "func.return }"
+    assert opt_tool("--run", "--args", "1", text=regions).returncode == 0
+    assert (
+        opt_tool("-f", "hs", "--run", text="main = print " + "(1 + " * 500 + "0" + ")" * 500).stdout
+        == "500\n"
+    )
+
+
+def test_a_failing_pass_shows_its_own_traceback(tmp_path):
+    (tmp_path / "mine.py").write_text("""from xdsl.dialects import arith
+from xdsl_hoopl.dataflow import dataflow_pass, rewrite
+from xdsl_hoopl.passes.const_prop import Constants
+
+@rewrite(arith.MuliOp)
+def broken(ir, op, fact):
+    return 1 // 0
+
+Mine = dataflow_pass("mine", Constants, broken)
+""")
+    done = opt_tool(
+        "-f", "proc", "--load", tmp_path / "mine.py", "-p", "mine", text="f(x) {\nL: ret (x * x) }"
+    )
+    first, _, *frames = done.stderr.splitlines()
+    assert (
+        done.returncode == 1
+        and first.startswith("<stdin>:2:")
+        and "the pass mine failed at 'arith.muli'" in first
+    )
+    assert [line for line in frames if "File" in line] == [
+        f'  File "{tmp_path / "mine.py"}", line 7, in broken'
+    ]
+    assert "ZeroDivisionError" in done.stderr
+
+
+@pytest.mark.parametrize("stop", ["interrupt", "close"])
+def test_a_program_that_prints_for_ever_stops_in_silence(stop, tmp_path):
+    (tmp_path / "endless.hs").write_text("main = print [1 ..]")
+    command, pipe = [TOOLS / "opt-tool", tmp_path / "endless.hs", "--run"], subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, start_new_session=True) as tool:
+        assert tool.stdout.read(5) == b"[1,2,"
+        os.killpg(tool.pid, signal.SIGINT) if stop == "interrupt" else tool.stdout.close()
+        assert tool.stderr.read() == b""
+        assert tool.wait(20) == 128 + (signal.SIGINT if stop == "interrupt" else signal.SIGPIPE)
+
+
+def test_a_closed_pipe_is_silent():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [TOOLS / "opt-tool", ROOT / "examples" / "smallest.mlir"], stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGPIPE, b"")
