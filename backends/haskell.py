@@ -30,6 +30,7 @@ class HaskellTarget(Target):
 
 
 def haskell_text(module: ModuleOp) -> str:
+    """A module in a functional phase, as source."""
     aliases = {
         op.sym_name.data: name for op in module.ops if isinstance(op, hs.FunctionOp) and (name := _alias(op))
     }

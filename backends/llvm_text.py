@@ -48,7 +48,10 @@ def llvm_text(
     is_provided: Callable[[str], bool] = lambda name: False,
     replacements: Mapping[str, str] | None = None,
 ) -> str:
-    """A runner utility is built in unless it `is_provided`. `replacements` has the text of symbols."""
+    """The module as LLVM IR.
+
+    A runner utility is built in unless it `is_provided`. `replacements` has the text of symbols.
+    """
     module = lowered(module)
     functions = {op.sym_name.data: op for op in module.ops if isinstance(op, llvm.FuncOp)}
     intrinsics: dict[str, str] = {}

@@ -33,6 +33,7 @@ class ProcTarget(Target):
 
 
 def proc_text(module: ModuleOp) -> str:
+    """The procedures of a module, in the `.proc` language."""
     procs = [_expressible(op) for op in module.ops if not isinstance(op, RuleOp)]
     if not procs:
         raise CompileError("the .proc language cannot express a module with no procedure")

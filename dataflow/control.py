@@ -10,6 +10,7 @@ from .graph import Graph, fresh_label
 
 
 def goto(build: OpBuilder, target: Block, arguments: Sequence[SSAValue] = ()) -> Graph[O, C]:
+    """A graph that only jumps."""
     return Graph.last(build.jump(target, arguments))
 
 

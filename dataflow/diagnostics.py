@@ -14,6 +14,8 @@ Severity: TypeAlias = Literal["remark", "warning", "error"]
 
 
 class Diagnostic(NamedTuple):
+    """A warning, an error or a remark at an op."""
+
     op: Operation
     message: str
     severity: Severity

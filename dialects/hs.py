@@ -182,6 +182,8 @@ class Expression(IRDLOperation):
 
 @irdl_op_definition
 class LiteralOp(Expression):
+    """An `Int` or a `Bool`."""
+
     name = "hs.literal"
 
     value = prop_def(IntegerAttr)
@@ -202,7 +204,7 @@ class GlobalOp(Expression):
 
 @irdl_op_definition
 class BuiltinOp(Expression):
-    """The same for a function or an operator of the prelude."""
+    """A use of a function or an operator of the prelude."""
 
     name = "hs.builtin"
 
@@ -213,7 +215,7 @@ class BuiltinOp(Expression):
 
 @irdl_op_definition
 class LocalOp(Expression):
-    """The same for a parameter, or for what a `let` names."""
+    """A use of a parameter, or of what a `let` names."""
 
     name = "hs.local"
 
@@ -224,7 +226,7 @@ class LocalOp(Expression):
 
 @irdl_op_definition
 class ApplyOp(Expression):
-    """It may give the function fewer arguments than its definition has parameters, or more."""
+    """Applies a function, maybe to fewer arguments than its definition has parameters, or to more."""
 
     name = "hs.apply"
 
@@ -236,6 +238,8 @@ class ApplyOp(Expression):
 
 @irdl_op_definition
 class ListOp(Expression):
+    """A list of its operands."""
+
     name = "hs.list_of"
 
     elements = var_operand_def()
@@ -257,6 +261,8 @@ class AnnotateOp(Expression):
 
 @irdl_op_definition
 class LambdaOp(Expression):
+    """A function, whose region takes its parameters."""
+
     name = "hs.lambda"
 
     body = region_def("single_block")
@@ -352,7 +358,7 @@ class CallOp(_Naming):
 
 @irdl_op_definition
 class ClosureOp(_Naming):
-    """Gives a function fewer. What a lambda captures are its first arguments."""
+    """Gives a function too few arguments. What a lambda captures are its first arguments."""
 
     name = "hs.closure"
 

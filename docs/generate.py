@@ -1,4 +1,4 @@
-"""Writes the pages that come from the code: `uv run docs/generate.py`. A test checks that they are up to date."""
+"""Writes the pages that come from the code. Run `uv run docs/generate.py` when a test says so."""
 
 import dataclasses
 import inspect
@@ -11,6 +11,13 @@ from xdsl_hoopl.passes.table import PASSES
 from xdsl_hoopl.tools.universe import UNIVERSE
 
 NOTE = "[generate.py](generate.py) writes this page from the code."
+VALUES = {
+    "BOTTOM": "The least fact of `flat()` and `with_bottom()`.",
+    "TOP": "The greatest fact of `flat()` and `with_top()`.",
+    "UNREACHED": "What an edge's handler gives for an edge that cannot be taken.",
+    "Replacement": "The type of what a rewrite gives: a `Graph`, `Constant`, `Values` or `Goto`.",
+}
+"""For the names that can have no docstring."""
 ENTRY_POINTS = {
     "frontends.mlir": ["MLIRReader"],
     "frontends.proc": ["parse_proc"],
@@ -40,7 +47,10 @@ def code(names):
 
 
 def pass_row(entry):
-    options = [f"{field.name}={str(field.default).lower()}" for field in dataclasses.fields(entry.load())]
+    options = [
+        field.name + ("" if field.default is dataclasses.MISSING else f"={str(field.default).lower()}")
+        for field in dataclasses.fields(entry.load())
+    ]
     return (
         code([entry.name]),
         entry.summary,
@@ -78,11 +88,11 @@ def reference():
 def name_row(name, item):
     if not inspect.isfunction(item):
         is_class = inspect.isclass(item) and not (item.__doc__ or "").startswith(f"{name}(")
-        return code([name]), summary(item) if is_class else ""
+        return code([name]), summary(item) if is_class else VALUES[name]
     parameters = [each.replace(annotation=each.empty) for each in inspect.signature(item).parameters.values()]
-    return code([name + re.sub(r"=<[^>]*>|=[a-z]\w+", "=…", str(inspect.Signature(parameters)))]), summary(
-        item
-    )
+    return code(
+        [name + re.sub(r"=<.*?0x\w+>|=<.*?>|=[a-z]\w+", "=…", str(inspect.Signature(parameters)))]
+    ), summary(item)
 
 
 def python():

@@ -32,7 +32,10 @@ class _Lexer(MLIRLexer):
 
 
 class MLIRReader(TemplateParser):
-    """xDSL gives an op no location unless the text spells one out, so the places are kept beside the IR."""
+    """`MLIRReader(context, text, name).read()` gives a module.
+
+    xDSL gives an op no location unless the text spells one out, so the places are kept beside the IR.
+    """
 
     class _TensorLiteralElement(Parser._TensorLiteralElement):  # pyright: ignore
         def to_type(self, parser: AttrParser, type: Any) -> Any:

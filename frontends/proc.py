@@ -49,6 +49,7 @@ class ProcFrontend(Frontend):
 
 @collection_paused()
 def parse_proc(text: str, name: str = "input") -> ModuleOp:
+    """A module of `hoopl` procedures. `name` is the file in locations."""
     source = Source(text, name)
     procedures = Parser(source).program()
     types = Inference(source, procedures).types

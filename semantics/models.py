@@ -547,6 +547,7 @@ def default_builder() -> OpBuilder:
 
 
 def model_of(op: Operation) -> Model | None:
+    """The model of its class, or None."""
     return MODELS[type(op)]
 
 

@@ -50,6 +50,7 @@ def _parser() -> Any:
 
 @collection_paused()
 def parse_haskell(text: str, name: str = "input") -> Program[Parsed]:
+    """A program in the phase `parsed`. `name` is the file in locations."""
     lexer = Lexer(text, name)
     try:
         nodes = _parser().parse(lexer).children

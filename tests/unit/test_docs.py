@@ -148,7 +148,8 @@ def test_the_generated_pages_are_up_to_date():
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "README.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", page.read_text()):
-        assert (target := page.parent / name if name else page).exists(), name
+        target = page.parent / name if name else page
+        assert target.exists(), name
         if anchor:
             titles = re.findall(r"(?m)^#+ (.*)", target.read_text())
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in titles], (

@@ -9,7 +9,8 @@ import pytest
 from helpers import ROOT, TOOLS, opt_tool
 
 PROGRAMS = {
-    "mlir": '// größe\nfunc.func @"größe"() -> i64 {\n  %x = arith.constant 42 : i64\n  func.return %x : i64\n}\n'
+    "mlir": '// größe\nfunc.func @"größe"() -> i64 {\n  %x = arith.constant 42 : i64\n'
+    "  func.return %x : i64\n}\n"
     'func.func @main() -> i64 {\n  %x = func.call @"größe"() : () -> i64\n  func.return %x : i64\n}\n',
     "proc": "-- größe\nmain() {\nL:\n  größe = 42\n  ret (größe)\n}\n",
     "ll": '; größe\ndefine i64 @main() {\n  %"größe" = add i64 40, 2\n  ret i64 %"größe"\n}\n',
