@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerAttr, String
 from xdsl.ir import Attribute, Operation, TypeAttribute
 
 from ..dialects.hoopl_llvm import FUNCTION_KEYWORDS, ORDERINGS, UNIT_FLAGS, VISIBILITIES
-from ..semantics.evaluate import OVERFLOW_BITS
+from ..semantics.evaluate import ADDRESS_BITS, OVERFLOW_BITS
 from .llvm_values import Inexpressible, quoted, type_name
 
 _UNIT_FLAGS = {name: word for word, name in UNIT_FLAGS.items()}
@@ -41,8 +41,9 @@ def flags(op: Operation) -> str:
 
 
 def address_flags(op: Operation) -> str:
-    bits = _number(op, "noWrapFlags") | ("inbounds" in op.properties)
-    return (" inbounds" if bits & 1 else " nusw" if bits & 2 else "") + (" nuw" if bits & 4 else "")
+    bits = _number(op, "noWrapFlags") | (ADDRESS_BITS["inbounds"] if "inbounds" in op.properties else 0)
+    text = "".join(f" {flag}" for flag, mask in ADDRESS_BITS.items() if bits & mask == mask)
+    return text.replace("inbounds nusw", "inbounds")
 
 
 def alignment(op: Operation, separator: str = ",") -> str:

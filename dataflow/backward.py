@@ -12,7 +12,8 @@ from typing import Any, Self
 from xdsl.ir import Block, Operation, SSAValue
 
 from ..semantics import Edge, Yield, model_of, raw
-from ..semantics.models import HasEdges, leaves_function
+from ..semantics.models import HasEdges
+from ..semantics.registry import leaves_function
 from .analysis import Backward
 from .errors import DataflowError
 from .flow import UNREACHED, BlockState, Flow, Node, Plan, describe, queue, results_of

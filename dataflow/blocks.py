@@ -7,7 +7,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ..semantics import Label, OpBuilder, Structured, Terminator, raw
 from ..semantics.builder import Way
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from .order import depth_first
 
 

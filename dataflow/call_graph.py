@@ -3,7 +3,7 @@
 from xdsl.ir import Operation
 
 from ..semantics import Call, Closure, Function, defined_functions, functions_in, model_of, raw
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from .order import depth_first, loop_heads, loop_order
 
 _NAMING = (Call, Closure)

@@ -10,7 +10,8 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.irdl import IRDLOperation
 
 from ..semantics import raw
-from ..semantics.models import MODELS, Branch, HasEdges, Label, Model, Terminator, on_variable
+from ..semantics.models import Branch, HasEdges, Label, Model, Terminator, on_variable
+from ..semantics.registry import MODELS
 from ..semantics.structured import Structured, Yield
 from .analysis import Analysis, Forward
 from .flow import Handler, Plan

@@ -16,7 +16,7 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue, Use
 from ..dialects.shapes import C, O, shape_name
 from ..semantics import Const, Float, Model, Structured, Terminator, raw
 from ..semantics.constants import fit, int_width
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from ..semantics.structured import runs_within
 from ..semantics.variables import cell_type, is_whole_access
 from .analysis import Analysis, overrides

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from xdsl.ir import Block, Operation, SSAValue
 
 from ..semantics import Const, Edge, edges_of
-from ..semantics.models import leaves_function
+from ..semantics.registry import leaves_function
 from .analysis import Forward
 from .backward import BackwardSolver
 from .diagnostics import Diagnostic

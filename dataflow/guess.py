@@ -7,7 +7,7 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ..semantics import Const, Structured, raw
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from .flow import BlockState, Node, queue
 from .view import View
 

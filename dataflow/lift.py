@@ -10,7 +10,7 @@ from xdsl.ir import Block, BlockArgument, Operation
 
 from ..dialects.shapes import C, shape_of
 from ..semantics import Structured, Terminator, Yield, edges_of, raw
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from ..semantics.segments import Segment, add_segments
 from ..semantics.structured import exits
 from .dispatch import Plans

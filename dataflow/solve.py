@@ -9,7 +9,7 @@ from xdsl.ir import Block, Region
 
 from ..dialects.shapes import C, O, shape_name
 from ..semantics import CompileError, Function, OpBuilder, model_of, raw
-from ..semantics.models import default_builder
+from ..semantics.registry import default_builder
 from .analysis import Backward, Forward
 from .backward import BackwardSolver
 from .commit import Commit

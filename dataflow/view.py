@@ -21,7 +21,8 @@ from typing import Any, TypeAlias, cast, get_args
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from ..semantics import Const, Declare, Literal, Load, Model, OpBuilder, Read, Structured, Write, raw
-from ..semantics.models import MODELS, ConstantOf, on_variable
+from ..semantics.models import ConstantOf, on_variable
+from ..semantics.registry import MODELS
 from ..semantics.variables import is_variable
 from .diagnostics import Diagnostic, Severity
 from .flow import BlockState, Flow, original, stands

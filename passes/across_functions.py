@@ -10,7 +10,7 @@ from .. import dataflow as df
 from .. import semantics as sem
 from ..dataflow.blocks import first_op, terminator
 from ..semantics import raw
-from ..semantics.models import leaves_function
+from ..semantics.registry import leaves_function
 from .const_prop import Constants, propagate
 from .references import References
 from .surroundings import Surroundings, module_pass

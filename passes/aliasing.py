@@ -18,7 +18,8 @@ from ..dataflow import Summaries
 from ..semantics import raw
 from ..semantics.constants import int_width, wrap
 from ..semantics.memory import ALLOCATOR, DEALLOCATOR
-from ..semantics.models import MODELS, Stride
+from ..semantics.models import Stride
+from ..semantics.registry import MODELS
 from ..semantics.structured import runs_within
 from ..semantics.sums import split_sum
 from .effects import Effects, own_effects

@@ -21,7 +21,7 @@ from ..dataflow.call_graph import function_name
 from ..dataflow.diagnostics import current_reporter
 from ..semantics.constants import int_width
 from ..semantics.errors import location_of
-from ..semantics.models import operation_of
+from ..semantics.registry import operation_of
 from .cse import share_and_forward
 from .null_contracts import (
     NOTHING_KNOWN,

@@ -13,7 +13,7 @@ from xdsl.irdl import IRDLOperation, irdl_op_definition, operand_def, result_def
 from .. import semantics as sem
 from ..dataflow.blocks import block_like, first_op, terminator
 from ..semantics import raw
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from .to_ssa import promote
 
 _FREE = (sem.Literal, sem.Global, sem.Null)

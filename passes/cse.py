@@ -10,7 +10,7 @@ from .. import semantics as sem
 from ..semantics import raw
 from ..semantics.evaluate import COMMUTATIVE, MIRRORED
 from ..semantics.folders import FOLDERS
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from ..semantics.structured import runs_within
 from .calls import instead_of
 from .copies import Copies

@@ -8,7 +8,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from .. import semantics as sem
 from ..dataflow.call_graph import CallGraph
 from ..semantics import raw
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 
 Passed: TypeAlias = tuple[sem.Const | None, ...]
 """None stands for a value that is not known."""

@@ -8,7 +8,7 @@ from .. import semantics as sem
 from ..dataflow import Editor
 from ..dataflow.blocks import retarget, senders_to, terminator
 from ..semantics import raw
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from .copying import Temporaries, copy_block, cost_of_copy
 from .loops import Loops
 from .surroundings import Surroundings

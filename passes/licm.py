@@ -12,7 +12,7 @@ from ..dataflow.blocks import block_like, first_op, retarget
 from ..semantics import raw
 from ..semantics.constants import int_width
 from ..semantics.evaluate import DIVISIONS
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from ..semantics.variables import is_variable
 from .aliasing import Aliasing, Writes, may_change
 from .effects import Effects, own_effects

@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, Operation, ParametrizedAttribute, TypeAttribute
 
 from .. import semantics as sem
 from ..semantics import raw
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from .surroundings import Surroundings
 
 

@@ -8,7 +8,7 @@ from .. import semantics as sem
 from ..dataflow import Editor
 from ..dataflow.blocks import first_op
 from ..semantics import raw
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from .loops import Loops
 from .surroundings import Surroundings, function_pass
 

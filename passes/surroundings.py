@@ -16,7 +16,7 @@ from ..dataflow import Summaries
 from ..dataflow.speculation import recording
 from ..semantics import Data, Label, Literal, defined_functions, raw
 from ..semantics.collection import collection_paused
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from .effects import Effects, function_effects
 from .evaluation import Machine
 from .rules.rule import Rule, rules_in

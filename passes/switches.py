@@ -17,7 +17,7 @@ from ..dataflow.blocks import (
 )
 from ..semantics import raw
 from ..semantics.builder import Way
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from .surroundings import Surroundings
 from .tidy_blocks import erase_if_dead
 

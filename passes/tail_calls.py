@@ -13,7 +13,7 @@ from ..dataflow import Editor
 from ..dataflow.blocks import erase_blocks, first_op, reached_and_not, terminator, ways
 from ..semantics import raw
 from ..semantics.constants import int_width
-from ..semantics.models import operation_of
+from ..semantics.registry import operation_of
 from ..semantics.variables import cell_type, is_variable
 from .surroundings import Surroundings, function_pass
 

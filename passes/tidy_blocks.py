@@ -19,7 +19,7 @@ from ..dataflow.blocks import (
 )
 from ..semantics import raw
 from ..semantics.builder import Way
-from ..semantics.models import MODELS, operation_of
+from ..semantics.registry import MODELS, operation_of
 
 
 def tidy_blocks(editor: Editor) -> None:

@@ -21,7 +21,7 @@ from ..dataflow.blocks import first_op, set_ways, ways
 from ..dataflow.flow_graph import FlowGraph
 from ..semantics import raw
 from ..semantics.dominance import Dominators
-from ..semantics.models import MODELS
+from ..semantics.registry import MODELS
 from ..semantics.structured import senders
 from ..semantics.variables import cell_type, is_variable
 from .surroundings import Surroundings, function_pass

@@ -32,14 +32,9 @@ from .models import (
     Store,
     Terminator,
     Write,
-    defined_functions,
-    edges_of,
-    functions_in,
-    literal,
-    model_of,
-    register,
 )
 from .phases import Phase
+from .registry import defined_functions, edges_of, functions_in, literal, model_of, register
 from .structured import Counted, Structured, Yield, loop_entered
 from .variables import initial_value
 from .verifier import verify

@@ -2,7 +2,8 @@
 
 from xdsl.dialects import arith
 
-from .models import Compare, Compute, Literal, Select, register
+from .models import Compare, Compute, Literal, Select
+from .registry import register
 
 register(Literal(), arith.ConstantOp)
 register(Compare("icmp"), arith.CmpiOp)

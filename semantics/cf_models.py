@@ -7,7 +7,8 @@ from xdsl.dialects import cf
 from xdsl.ir import Operation
 
 from .constants import int_width, wrap
-from .models import Branch, Conditional, Jump, Plain, register, segment_sizes, set_segment_sizes
+from .models import Branch, Conditional, Jump, Plain, segment_sizes, set_segment_sizes
+from .registry import register
 
 
 class _Switch(Branch):

@@ -6,7 +6,7 @@ from functools import cache
 from xdsl.ir import Attribute, Operation
 
 from . import raw
-from .models import DIALECTS_WITH_MODELS
+from .registry import DIALECTS_WITH_MODELS
 
 
 @cache

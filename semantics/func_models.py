@@ -5,7 +5,8 @@ from functools import cached_property
 from xdsl.dialects import func
 
 from .builder import OpBuilder
-from .models import Call, Function, Return, default_builder, register
+from .models import Call, Function, Return
+from .registry import default_builder, register
 
 
 class _Function(Function):

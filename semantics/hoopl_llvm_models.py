@@ -8,7 +8,8 @@ from xdsl.ir import Operation
 from ..dialects import hoopl_llvm
 from .constants import int_width, wrap
 from .evaluate import OPERATIONS, Evaluator
-from .models import Branch, Compare, Compute, Literal, Plain, register, segment_sizes, set_segment_sizes
+from .models import Branch, Compare, Compute, Literal, Plain, segment_sizes, set_segment_sizes
+from .registry import register
 
 
 class _Switch(Branch):

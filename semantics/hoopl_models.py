@@ -24,8 +24,8 @@ from .models import (
     Return,
     Slot,
     Store,
-    register,
 )
+from .registry import register
 
 
 class HooplBuilder(OpBuilder):

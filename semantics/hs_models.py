@@ -12,19 +12,8 @@ from . import raw
 from .builder import OpBuilder
 from .constants import Const, fit
 from .hs_prelude import CONSUMERS, DIVISIONS
-from .models import (
-    Apply,
-    Call,
-    Closure,
-    Compute,
-    ConstantOf,
-    Edge,
-    Function,
-    Literal,
-    Plain,
-    Return,
-    register,
-)
+from .models import Apply, Call, Closure, Compute, ConstantOf, Edge, Function, Literal, Plain, Return
+from .registry import register
 from .structured import Structured, Yield
 
 _FOLDED: dict[str, Callable[..., Any]] = {

@@ -10,7 +10,8 @@ from ..dialects import hoopl_llvm
 from . import raw
 from .constants import int_width
 from .folders import Folded, Values, folds
-from .models import Compare, model_of
+from .models import Compare
+from .registry import model_of
 
 
 @folds(llvm.GEPOp)

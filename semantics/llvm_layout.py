@@ -17,7 +17,8 @@ from xdsl.ir import Attribute, SSAValue
 
 from ..dialects.hoopl_llvm import ZERO, SpellingAttr, is_packed
 from .constants import Const, fit, float_width, from_attribute, int_width
-from .models import Stride, literal
+from .models import Stride
+from .registry import literal
 
 
 class Extent(NamedTuple):

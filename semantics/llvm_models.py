@@ -34,10 +34,8 @@ from .models import (
     Store,
     Stride,
     Terminator,
-    default_builder,
-    literal,
-    register,
 )
+from .registry import default_builder, literal, register
 
 
 class LLVMBuilder(OpBuilder):

@@ -2,7 +2,8 @@
 
 from xdsl.dialects import math
 
-from .models import Compute, register
+from .models import Compute
+from .registry import register
 
 _EXACT = {
     math.AbsFOp: "fabs",

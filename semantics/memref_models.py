@@ -12,7 +12,8 @@ from . import raw
 from .constants import Const, fit
 from .folders import Folded, Values, folds
 from .memory import Allocate, Data, Derive, Free, Global
-from .models import Access, Load, Plain, Reach, Slot, Store, Stride, register
+from .models import Access, Load, Plain, Reach, Slot, Store, Stride
+from .registry import register
 
 
 def _element(op: Operation) -> Attribute | None:

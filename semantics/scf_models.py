@@ -7,7 +7,8 @@ from xdsl.dialects import scf
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from . import raw
-from .models import Edge, register
+from .models import Edge
+from .registry import register
 from .structured import Counted, Structured, Yield
 
 

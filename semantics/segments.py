@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xdsl.ir import Block, Operation
 
 from . import raw
-from .models import MODELS
+from .registry import MODELS
 from .structured import Structured
 
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from . import raw
-from .models import MODELS, Edge, HasEdges, Terminator
+from .models import Edge, HasEdges, Terminator
+from .registry import MODELS
 
 
 @dataclass(frozen=True, eq=False)

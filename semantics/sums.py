@@ -4,7 +4,7 @@ from xdsl.ir import OpResult, SSAValue
 
 from . import raw
 from .constants import int_width, signed
-from .models import literal, operation_of
+from .registry import literal, operation_of
 
 
 def split_sum(value: SSAValue) -> tuple[SSAValue | None, int]:

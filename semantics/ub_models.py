@@ -2,6 +2,7 @@
 
 from xdsl.dialects import ub
 
-from .models import Plain, register
+from .models import Plain
+from .registry import register
 
 register(Plain(), ub.PoisonOp)

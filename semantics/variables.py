@@ -10,7 +10,8 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from . import raw
 from .constants import Const, fit
-from .models import MODELS, Access, Slot
+from .models import Access, Slot
+from .registry import MODELS
 from .structured import runs_within
 
 

@@ -22,7 +22,6 @@ from .dominance import Dominators
 from .errors import CompileError
 from .forms import Forms, has_own_dialect
 from .models import (
-    MODELS,
     Access,
     Branch,
     Call,
@@ -39,6 +38,7 @@ from .models import (
     Terminator,
 )
 from .phases import check_phase
+from .registry import MODELS
 from .structured import Counted, Structured, Yield, senders
 
 _CALLEES = {"func.call": "func.func", "llvm.call": "llvm.func"}

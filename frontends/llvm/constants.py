@@ -21,11 +21,11 @@ from xdsl.ir import Attribute
 from ...dialects.hoopl_llvm import POISON, UNDEF, ZERO, ExpressionAttr, SpellingAttr
 from ...semantics import raw
 from ...semantics.constants import float_width, int_width, to_attribute, wrap
+from ...semantics.evaluate import ADDRESS_BITS
 from .tokens import Tokens, Unsupported, unquote, unquote_bytes
 from .types import Types
 
 CASTS = {"trunc", "ptrtoint", "inttoptr", "bitcast", "addrspacecast"}
-GEP_FLAGS = {"inbounds": 3, "nusw": 2, "nuw": 4}
 _WORDS = {"null": ZERO, "zeroinitializer": ZERO, "undef": UNDEF, "poison": POISON}
 _EXPRESSIONS = {*CASTS, "getelementptr", "add", "sub", "xor"}
 _FORMATS = {8: "b", 16: "h", 32: "i", 64: "q"}
@@ -81,7 +81,7 @@ class Constants:
         return raw.attribute(ArrayAttr, data=tuple(values))
 
     def _expression(self, opcode: str, tokens: Tokens) -> Attribute:
-        flags, types, values = tokens.all_of((*GEP_FLAGS, "nsw")), list[Attribute](), list[Attribute]()
+        flags, types, values = tokens.all_of((*ADDRESS_BITS, "nsw")), list[Attribute](), list[Attribute]()
         for _ in tokens.items("("):
             types.append(of := self.types.read(tokens))
             if tokens.ahead != ",":

@@ -22,9 +22,8 @@ from xdsl.ir import Attribute, Operation
 from ...dialects import hoopl_llvm
 from ...dialects.hoopl_llvm import ORDERINGS, UNIT_FLAGS, ZERO
 from ...semantics.constants import integer_type, to_attribute
-from ...semantics.evaluate import FLOAT_COMPARISONS, INT_COMPARISONS, OVERFLOW_BITS
+from ...semantics.evaluate import ADDRESS_BITS, FLOAT_COMPARISONS, INT_COMPARISONS, OVERFLOW_BITS
 from .calls import FAST_MATH, fast_math, read_call
-from .constants import GEP_FLAGS
 from .scope import Line
 from .templates import Phi, Template, element_pointer, field_type
 from .tokens import Unsupported, unquote
@@ -198,7 +197,7 @@ def _next_argument(line: Line, opcode: str) -> Template:
 
 @_reads("getelementptr")
 def _element_pointer(line: Line, opcode: str) -> Template:
-    flags, element, _, operands = line.all_of(GEP_FLAGS), line.type(), line.take(), []
+    flags, element, _, operands = line.all_of(ADDRESS_BITS), line.type(), line.take(), []
     while line.ahead:
         operands.append(line.typed())
     return element_pointer(line.scope.types, flags, element, operands)

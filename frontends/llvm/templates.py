@@ -12,7 +12,7 @@ from xdsl.ir import Attribute, Operation
 from xdsl.irdl import IRDLOperation, OptionalDef
 
 from ...dialects import hoopl_llvm
-from .constants import GEP_FLAGS
+from ...semantics.evaluate import ADDRESS_BITS
 from .types import Types
 
 Operand: TypeAlias = "int | str | Template"
@@ -69,7 +69,7 @@ def element_pointer(
     types: Types, flags: Sequence[str], element: Attribute, operands: Sequence[Typed]
 ) -> Template:
     """For the instruction, and for the constant expression."""
-    bits = sum({GEP_FLAGS[flag] for flag in flags})
+    bits = sum({ADDRESS_BITS[flag] for flag in flags})
     properties: dict[str, Attribute] = {"elem_type": element, "noWrapFlags": IntegerAttr(bits, i32)}
     (pointer, _), *indices = operands
     constants = [_small_integer(operand) for _, operand in indices]

@@ -31,12 +31,6 @@ class Types:
         self._words = dict(_WORDS)
         self._made: dict[Hashable, Attribute] = {}
 
-    def starts_type(self, word: str) -> bool:
-        is_integer = word[:1] == "i" and word[1:].isdigit()
-        return (
-            is_integer or word in self._words or word in self.definitions or word in _REFUSED or word in "[<{"
-        )
-
     def read(self, tokens: Tokens) -> Attribute:
         word = tokens.take()
         of = self._words.get(word) or self._read_new(word, tokens)

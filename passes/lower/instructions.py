@@ -29,7 +29,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...semantics import raw
 from ...semantics.constants import to_attribute, wrap
-from ...semantics.evaluate import INT_COMPARISONS, OVERFLOW_BITS
+from ...semantics.evaluate import ADDRESS_BITS, INT_COMPARISONS, OVERFLOW_BITS
 from .symbols import Symbols
 from .types import (
     POINTER,
@@ -46,7 +46,7 @@ OVERFLOW_FLAGS = [IntegerAttr(bits, i32) for bits in range(4)]
 _EXACT = {"fastmathFlags": llvm.FastMathAttr(None)}
 _NOT_ATOMIC = IntegerAttr(0, i64)
 _ONE_INDEX = DenseArrayBase.from_list(i32, [llvm.GEP_USE_SSA_VAL])
-_GEP_FLAGS = [IntegerAttr(0, i32), IntegerAttr(4, i32)]  # Without `nuw`, and with it.
+_GEP_FLAGS = [IntegerAttr(0, i32), IntegerAttr(ADDRESS_BITS["nuw"], i32)]  # Without `nuw`, and with it.
 
 
 @cache
