@@ -75,7 +75,8 @@ class TemplatePrinter(Printer):
         return _MARK
 
     def _populate_block_name(self, block: Block, block_index: int | None = None) -> None:
-        raw.set_name(block, (hint := raw.name_of(block)) and (_stem(hint) or None))
+        stem = _stem(raw.name_of(block) or "")
+        raw.set_name(block, stem if stem and not Block.is_default_block_name(stem) else None)
         super()._populate_block_name(block, block_index)
         self._names[id(block)] = f"^{self._blocks[block]}"
 

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import AnyFloat, FloatAttr, IntegerType, ModuleOp
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Block, Operation
 from xdsl.parser import AttrParser, Parser, ParserState
-from xdsl.utils.exceptions import ParseError
+from xdsl.utils.exceptions import MultipleSpansParseError, ParseError
 from xdsl.utils.lexer import Input, Location, Span
 from xdsl.utils.mlir_lexer import MLIRLexer
 
@@ -22,6 +22,8 @@ from .mlir_templates import TemplateParser
 
 T = TypeVar("T")
 MAX_WIDTH = 4096
+_NUMBERED_BLOCK = re.compile(r"\^[0-9]+")
+"""MLIR allows these labels, and xDSL does not."""
 _CLEARER = {" in block definition": "expected an op, a block's label or '}'"}
 """For messages of xDSL's that name no cause."""
 
@@ -102,6 +104,24 @@ class MLIRReader(TemplateParser):
                 return []
         return super().parse_comma_separated_list(delimiter, parse, context_msg)
 
+    def parse_optional_successor(self) -> Block | None:
+        if _NUMBERED_BLOCK.fullmatch(self._current_token.text):
+            return self._get_block_from_name(self._consume_token().span)
+        return super().parse_optional_successor()
+
+    def _parse_block(self) -> Block:
+        label = self._current_token.text
+        if label[:1] == "^" and label[1:] in self.blocks and label[1:] not in self.forward_block_references:
+            self.raise_error(f"the block {label} is already defined")
+        if not _NUMBERED_BLOCK.fullmatch(label):
+            return super()._parse_block()
+        block = self.parse_successor()
+        del self.forward_block_references[label[1:]]
+        self._parse_optional_block_arg_list(block)
+        self.parse_punctuation(":")
+        self._parse_block_body(block)
+        return block
+
     def _get_op_by_name(self, name: str) -> Any:
         op_class: Any = super()._get_op_by_name(name)
         if op_class.name not in SYNTAX or self._is_generic:
@@ -128,4 +148,7 @@ def _refuse_signalling(bits: Span, float_type: Attribute) -> None:
 
 
 def _located(error: ParseError) -> CompileError:
+    if isinstance(error, MultipleSpansParseError) and error.msg.startswith("region ends with missing block"):
+        use = error.refs[0][0]
+        return CompileError(f"the block {use.text} is not defined in this region", use.get_location())
     return CompileError(_CLEARER.get(error.msg, error.msg.strip()), error.span.get_location())

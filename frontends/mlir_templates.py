@@ -19,6 +19,7 @@ from xdsl.parser import Parser
 from xdsl.utils.lexer import Span
 
 from ..semantics import raw
+from ..semantics.forms import spelling
 
 _ID = r"([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)"
 _NAME = re.compile(f"([%^]){_ID}")
@@ -71,7 +72,7 @@ class TemplateParser(Parser):
         self._templates: defaultdict[tuple[str, ...], dict[Hashable, _Template]] = defaultdict(dict)
         """For each stack of dialects, on which the meaning of a short name such as `return` depends."""
         self._labels: dict[Hashable, list[tuple[Attribute, LocationAttr]]] = {}
-        self._types: dict[Attribute, Attribute] = {}
+        self._types: dict[Hashable, Attribute] = {}
         self._names_read: list[int] = []
         self._furthest = 0
         super().__init__(ctx, text, name)
@@ -87,7 +88,7 @@ class TemplateParser(Parser):
     def parse_optional_type(self) -> Any:
         """Equal types are one object, so that they compare at once."""
         of = super().parse_optional_type()
-        return of and self._types.setdefault(of, of)
+        return of and self._types.setdefault(spelling(of), of)
 
     def parse_operation(self) -> Operation:
         start = self.pos
@@ -139,7 +140,11 @@ class TemplateParser(Parser):
         match_line, stamp, ops, starts = _LINE.match, self._stamp, self.ops, self.starts
         while text[start : start + 1] not in "^}":
             key, names = _split(line[1], line[2]) if (line := match_line(text, start)) else (None, [])
-            if line and (template := templates.get(key)) and (op := stamp(template, names)) is not None:
+            if (
+                line
+                and (template := templates.get(key))
+                and (op := stamp(template, names, start)) is not None
+            ):
                 raw.append(block, op)
                 ops.append(op)
                 starts.append(start)
@@ -161,7 +166,7 @@ class TemplateParser(Parser):
         if self.pos != start:
             self._resume_from(start)
 
-    def _stamp(self, template: _Template, names: list[str]) -> Operation | None:
+    def _stamp(self, template: _Template, names: list[str], start: int) -> Operation | None:
         op_class, places, result_types, targets, properties, attributes, location = template
         values, operands = self.ssa_values, []
         for place, of in places:
@@ -174,7 +179,7 @@ class TemplateParser(Parser):
                 return None
         if targets and any(names[place][0].isdigit() for place in targets):
             return None
-        successors = [self._successor(names[place]) for place in targets] if targets else ()
+        successors = [self._successor(names[place], start) for place in targets] if targets else ()
         op = raw.create(op_class, operands, result_types, properties.copy(), successors, location)
         if attributes:
             op.attributes.update(attributes)
@@ -184,9 +189,10 @@ class TemplateParser(Parser):
                 raw.set_name(result, _hint(name))
         return op
 
-    def _successor(self, name: str) -> Block:
+    def _successor(self, name: str, line_start: int) -> Block:
         if name not in self.blocks:
-            self.forward_block_references[name].append(self._current_token.span)
+            at = self.lexer.input.content.index(f"^{name}", line_start)
+            self.forward_block_references[name].append(Span(at, at + 1 + len(name), self.lexer.input))
             self.blocks[name] = _named_block(name), None
         return self.blocks[name][0]
 

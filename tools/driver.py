@@ -46,7 +46,9 @@ class Driver:
         for name, dialect in known.dialects.items():
             self.context.register_dialect(name, dialect)
         specs = parse_specs(options.passes)
-        if options.target == "hs":  # As far as it is Haskell.
+        target = parse_spec(options.target or "mlir")
+        self.target_name = target.name.removeprefix("hoopl-")
+        if self.target_name == "hs":  # As far as it is Haskell.
             specs = [
                 ArgSpec("hoopl-simplify", each.parameters) if each.name == "hoopl-optimize" else each
                 for each in specs
@@ -61,13 +63,13 @@ class Driver:
             raise CompileError(f"no front end reads '.{extension}' files: choose one with -f")
         self.frontend = instantiate("front end", known.frontends, parse_spec(options.frontend or extension))
         self.mlir = MLIRWriter(options.print_op_generic, options.print_no_properties, options.print_debuginfo)
-        target = parse_spec(options.target or "mlir")
-        self.target_name = target.name.removeprefix("hoopl-")
         self.target = self.mlir
         if target.name not in ("mlir", "obj"):
             is_short = f"hoopl-{target.name}" in known.targets
             spec = ArgSpec(f"hoopl-{target.name}", target.parameters) if is_short else target
             self.target = instantiate("target", known.targets, spec)
+        elif target.parameters:
+            raise CompileError(f"bad options for '{target.name}': it takes none")
         self.reader: MLIRReader | None = None
         self.rules: list[Any] = []
         for path in options.rules:
@@ -122,7 +124,7 @@ class Driver:
                 verify(module)
 
     def write(self, module: ModuleOp) -> bytes:
-        if self.options.target == "obj":
+        if self.target_name == "obj":
             from ..backends.llvm_text import llvm_text
             from ..backends.native import compile_object
 

@@ -38,6 +38,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    except Exception as raised:  # As from a user's analysis under a target, or their dialect.
+        from .tracebacks import users_traceback
+
+        if (text := users_traceback(raised)) is None:
+            raise
+        print(describe(CompileError(f"loaded code failed:\n{text}")), file=sys.stderr)
+        return 1
 
 
 def _process(driver: Driver) -> int:

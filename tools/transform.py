@@ -4,10 +4,11 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from traceback import format_exception_only
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
-from xdsl.utils.exceptions import DiagnosticException
+from xdsl.utils.exceptions import DiagnosticException, VerifyException
 
 from ..dataflow import Diagnostic, checking_laws, limited_fuel, reporting_to, tracing
 from ..dataflow.errors import place_of_failure
@@ -78,19 +79,31 @@ def apply_pass(driver: Driver, each: ModulePass, module: ModuleOp) -> None:
             observers.enter_context(tracing(lambda _, step: print(step, file=sys.stderr)))
         try:
             each.apply(driver.context, module)
-        except (DiagnosticException, BrokenPipeError):
+        except (BrokenPipeError, CompileError):
             raise
         except Exception as error:
-            if (text := users_traceback(error)) is not None:
-                at = place_of_failure(error)
-                where = "" if at is None else f" at '{at.name}'"
-                raise CompileError(f"the pass {each.name} failed{where}:\n{text}", at) from None
-            if not type(each).__module__.startswith("xdsl."):
+            if (failure := _failure(each, error)) is None:
                 raise
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise CompileError(f"xDSL's pass {each.name} failed: {cause}") from None
+            raise failure from None
     set_phase(module, phases_of(type(each)).gives or phase_of(module))
     try:
         driver.verify(module)
     except CompileError as error:
         raise CompileError(f"after {each.name}: {error}", error.at) from None
+
+
+def _failure(each: ModulePass, error: Exception) -> CompileError | None:
+    """What to tell the user. None for a diagnostic, which speaks for itself, and for a fault of ours."""
+    text = users_traceback(error)
+    if isinstance(error, DiagnosticException) and not (text and isinstance(error, VerifyException)):
+        return None
+    if text is None and type(each).__module__.startswith("xdsl."):
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        return CompileError(f"xDSL's pass {each.name} failed: {cause}")
+    if text is None and each.name.startswith("hoopl-"):
+        return None
+    # A function with the wrong parameters fails before it has a frame.
+    text = text or "".join(format_exception_only(error)).rstrip()
+    at = place_of_failure(error)
+    where = "" if at is None else f" at '{at.name}'"
+    return CompileError(f"the pass {each.name} failed{where}:\n{text}", at)

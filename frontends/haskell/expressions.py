@@ -97,7 +97,8 @@ class Builder:
                 raise outside(f"the type {node.children[0]}", self.place(node))
 
     def value(self, node: Node) -> SSAValue:
-        return getattr(self, node.data)(node, *node.children)
+        # With lark's own kind of string, running out of stack would look like a missing method.
+        return getattr(self, str(node.data))(node, *node.children)
 
     def expression(self, node: Node, chain: Node | None, last: Node) -> SSAValue:
         return self.value(self.tree([*_flat(chain), last]))

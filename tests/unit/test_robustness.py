@@ -23,6 +23,7 @@ PAST_LIMITS = {
     "splat.mlir": ("memref.global @g : memref<100000000000xi64> = dense<1>", "at most 134,217,728 elements"),
     "string.mlir": ('"' + "not closed " * 20, "closing string"),
     "brackets.hs": ("main = print " + "(1 + " * 5000 + "1" + ")" * 5000, "too deep"),
+    "parentheses.hs": ("main = print " + "(" * 5000 + "1" + ")" * 5000, "too deep"),
     "tokens.hs": ("main = print [" + "1, " * 60_000 + "1]", "at most 100,000 tokens"),
     "types.hs": ("main = print (" + "id " * 40 + "1)", "over 5,000 parts"),
     "types.ll": ("@g = global " + "[1 x " * 10 * DEEP + "i8" + "]" * 10 * DEEP + " undef", "LLVM fails"),
@@ -111,3 +112,64 @@ def test_a_closed_pipe_is_silent():
     )
     os.close(writer)
     assert (done.returncode, done.stderr) == (128 + signal.SIGPIPE, b"")
+
+
+MISTAKES = """from xdsl.dialects import arith
+from xdsl.passes import ModulePass
+from xdsl_hoopl.dataflow import Forward, Lattice, dataflow_pass, rewrite
+from xdsl_hoopl.passes.const_prop import Constants
+
+@rewrite(arith.MuliOp)
+def too_few(op, fact):
+    return None
+
+class Raising(Forward):
+    lattice = Lattice(join=max)
+    def start(self):
+        return {}[3]
+
+class Invalid(ModulePass):
+    name = "invalid"
+    def apply(self, ctx, op):
+        arith.ConstantOp.from_int_and_width(1000, 8)
+
+Few, Raises = dataflow_pass("few", Constants, too_few), dataflow_pass("raises", Raising, too_few)
+"""
+
+
+@pytest.mark.parametrize(
+    ("option", "first", "cause"),
+    [
+        ("-pfew", "the pass few failed at 'arith.muli'", "takes 2 positional arguments"),
+        ("-pinvalid", "the pass invalid failed", "line 18, in apply"),
+        ("-tdot{analysis=raises}", "loaded code failed", "line 13, in start"),
+        ("-tobj{level=1}", "bad options for 'obj'", "it takes none"),
+    ],
+)
+def test_mistakes_show_none_of_our_frames(option, first, cause, tmp_path):
+    (tmp_path / "mine.py").write_text(MISTAKES)
+    done = opt_tool("-f", "proc", "--load", tmp_path / "mine.py", option, text="f(x) {\nL: ret (x * x) }")
+    assert done.returncode == 1 and first in done.stderr.splitlines()[0]
+    assert cause in done.stderr and "opt_tool.py" not in done.stderr
+
+
+def branching(*labels, end="func.return %x : i64"):
+    blocks = "".join(f"  cf.br {label}\n{label}:\n" for label in labels)
+    return f"func.func @main(%x: i64) -> i64 {{\n{blocks}  {end}\n}}"
+
+
+@pytest.mark.parametrize("labels", [("^bb1", "^bb1_2_3", "^bb1_1"), ("^1", "^a", "^2", "^b")])
+def test_any_labels_are_printed_so_that_they_read_back(labels):
+    printed = opt_tool(text=branching(*labels)).stdout
+    assert opt_tool("--run", "--args", "7", text=printed).stdout == "7\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        (branching("^a", "^b", "^a"), "<stdin>:7:1: error: the block ^a is already defined"),
+        (branching("^a", "^b", end="cf.br ^c\n^d:"), "<stdin>:6:9: error: the block ^c is not defined"),
+    ],
+)
+def test_a_bad_label_is_named_at_its_place(text, error):
+    assert opt_tool(text=text).stderr.startswith(error)

@@ -96,6 +96,9 @@ def test_extremes(make):
         "cf.br ^a#(%x : i32)\n^a#(%p#: i32):\ncf.br ^bb#\n^bb#:\n"
         'cf.br ^c#(%x : i32)\n^c#(%q_#: i32 loc("f":#:1)):',
         "cf.br ^#\n^#:",
+        "%a# = arith.subi %x, %y {d = {p, q}} : i32\n%b# = arith.subi %x, %y {d = {q, p}} : i32",
+        '%a#:2 = "test.op"() : () -> (tensor<2xf32, {p, q}>, tensor<2xf32, {q, p}>)',
+        "%a# = arith.constant 0.0 : f64\n%b# = arith.constant -0.0 : f64",
         "%a = arith.subi %x, %y : i32",
         "cf.br ^a\n^a:",
         "cf.br ^missing#\n^a#:",
