@@ -2,8 +2,8 @@
 
     uv run tests/fuzz/differential.py FIRST LAST [--jobs N] [--no-shrinking]
 
-It prints each seed that fails with a small program that does, and stops at the first unless told to `--go-
-on`.
+It prints each seed that fails with a small program that does.
+It stops at the first, unless told to `--go-on`.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Shows that the differential fuzzer has teeth: plants each bug in a copy of the package, and lets it look.
 
-uv run tests/fuzz/planted_bugs.py
+uv run tests/fuzz/planted_bugs.py [FILE ...]
 """
 
 import os
@@ -31,6 +31,7 @@ BUGS = [
 
 
 def first_failure(path, right, wrong):
+    assert right in (ROOT / path).read_text(), f"{path} no longer holds: {right}"
     with TemporaryDirectory() as folder:
         for name in FOLDERS:
             shutil.copytree(ROOT / name, Path(folder, "xdsl_hoopl", name))
@@ -44,7 +45,7 @@ def first_failure(path, right, wrong):
 
 if __name__ == "__main__":
     missed = 0
-    for bug in BUGS:
+    for bug in (each for each in BUGS if each[0] in sys.argv[1:] or not sys.argv[1:]):
         missed += (found := first_failure(*bug)) is None
         print(f"{bug[0]}: {found or f'missed in {SEEDS} programs'}", flush=True)
     sys.exit(missed > 0)

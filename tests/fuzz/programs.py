@@ -162,6 +162,30 @@ class Function:
         else:
             self.emit(f"memref.load {place}", of)
 
+    def overwrite(self):
+        """Reads an element again after a store that may be to the same one, in a loop or not."""
+        cell, of, _ = self.choose.one_of(*(each for each in self.cells if each[2]))
+        read, written = (f"{cell}[{self.index()}] : memref<4x{of}>" for _ in range(2))
+        if loops := self.choose.chance(50):
+            bounds = f"{self.number(0)} to {self.number(2)} step {self.number(1)}"
+            self.lines.append(f"scf.for {self.fresh()} = {bounds} : i64 {{")
+        with self.inside():
+            self.observe(self.emit(f"memref.load {read}"), of)
+            self.lines.append(f"memref.store {self.value(of)}, {written}")
+            self.observe(self.emit(f"memref.load {read}"), of)
+        self.lines += ["}"] * loops
+
+    def compare_twice(self):
+        """The second comparison is at the edge of what the first has shown."""
+        value, bound = self.choose.one_of("%p", "%q", self.small()), self.number(self.choose.below(4))
+        first, second = (
+            f"arith.cmpi {self.choose.one_of(*PREDICATES)}, {value}, {bound} : i64" for _ in "12"
+        )
+        self.lines.append(f"scf.if {self.emit(first)} {{")
+        with self.inside():
+            self.observe(self.emit(second), "i1")
+        self.lines.append("}")
+
     def call(self):
         if self.callees:
             name, arguments = self.choose.one_of(*self.callees), f"{self.small()}, {self.value('i64')}"
@@ -274,6 +298,8 @@ class Function:
             *[self.compute] * 4,
             *[self.access] * 4,
             self.both_ways,
+            self.overwrite,
+            self.compare_twice,
             self.select,
             self.condition,
             self.call,
