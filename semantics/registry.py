@@ -69,6 +69,15 @@ def literal(value: SSAValue) -> Const | None:
     return None
 
 
+def folded(op: Operation) -> Const | None:
+    """The first result of an op that computes it from literals alone."""
+    model, constants = MODELS[type(op)], [each for each in map(literal, op.operands) if each is not None]
+    if not isinstance(model, Compute) or len(constants) < len(op.operands):
+        return None
+    results = model.evaluate(op, constants)
+    return None if results is None else results[0]
+
+
 def edges_of(op: Operation) -> list[Edge]:
     """The edges of any terminator, with a model or without."""
     model = MODELS[type(op)]

@@ -11,12 +11,12 @@ from xdsl.dialects import arith, memref
 from xdsl.dialects.builtin import UNKNOWN_LOC, IntegerAttr, LocationAttr, MemRefType, i1, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from ... import semantics as sem
 from ...dialects import hoopl
 from ...semantics import raw
 from ...semantics.dominance import Dominators
 from ...semantics.evaluate import INT_COMPARISONS
 from ...semantics.hoopl_models import HooplBuilder
+from ...semantics.registry import folded
 
 _BUILD = HooplBuilder()
 
@@ -87,12 +87,10 @@ class Code:
 
     def _folded(self, op: Operation) -> SSAValue:
         """So that a divisor or an exponent such as `10 ^ 9 + 7` is seen to be a constant."""
-        constants = [each for each in map(sem.literal, op.operands) if each is not None]
-        model = cast(sem.Compute, sem.model_of(op))
-        if len(constants) == len(op.operands) and (results := model.evaluate(op, constants)) is not None:
-            op.drop_all_references()
-            return self.constant(cast(int, results[0]), op.results[0].type)
-        return self.add(op)[0]
+        if (result := folded(op)) is None:
+            return self.add(op)[0]
+        op.drop_all_references()
+        return self.constant(cast(int, result), op.results[0].type)
 
     def compute(self, kind: Callable[..., Operation], *operands: SSAValue | int) -> SSAValue:
         return self._folded(kind(*self._operands(operands)))

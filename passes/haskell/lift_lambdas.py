@@ -18,10 +18,11 @@ from xdsl.passes import ModulePass
 from ...dataflow import Diagnostic
 from ...dataflow.diagnostics import current_reporter
 from ...dialects import hs, rules
-from ...semantics import CompileError, Compute, literal, model_of, raw, verify
+from ...semantics import CompileError, raw, verify
 from ...semantics.hs_models import FUNCTION, application
 from ...semantics.hs_phases import Lifted, Program, Specialized
 from ...semantics.hs_prelude import ARITIES, COMBINATORS
+from ...semantics.registry import folded
 
 
 @dataclass(frozen=True)
@@ -253,16 +254,10 @@ class _Lifter:
 
     def folded(self, op: hs.PrimitiveOp) -> SSAValue:
         """The program's `-1` comes to be a constant, so a rule's must be one too."""
-        constants = [each for each in map(literal, op.operands) if each is not None]
-        results = (
-            cast(Compute, model_of(op)).evaluate(op, constants)
-            if len(constants) == len(op.operands)
-            else None
-        )
-        if results is None:
+        if (result := folded(op)) is None:
             return self.add(op)
         op.drop_all_references()
-        return self.literal(cast(int, results[0]), op.result.type)
+        return self.literal(cast(int, result), op.result.type)
 
     def wrapper(
         self, head: _Head, stem: str, build: Callable[..., SSAValue], builtin: StringAttr | None = None
