@@ -1,6 +1,7 @@
 """Random choices that can be played back, and shrunk. Zero is always the simplest choice."""
 
 import random
+from itertools import combinations, islice
 
 
 class Choices:
@@ -39,4 +40,9 @@ def shrink(recorded, still_fails, attempts=1500):
             else:
                 start += size
         size = size // 2 if size > 1 or recorded == before else 4
+    # To lift a statement out of one round it takes a cut of just the right length.
+    for start, end in islice(combinations(range(len(recorded)), 2), max(attempts, 0)):
+        made = still_fails([*recorded[:start], *recorded[end:]]) if end < len(recorded) else None
+        if made is not None and len(made) < len(recorded):
+            return shrink(made, still_fails, attempts // 2)
     return recorded

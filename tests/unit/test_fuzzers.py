@@ -27,7 +27,7 @@ def test_shrinking_keeps_the_failure_and_little_else():
     large, small = (
         program(Choices(recorded=each), 0) for each in (choices.made, shrink(choices.made, still_fails))
     )
-    assert "scf.while" in small and small.count("\n") < large.count("\n") // 4
+    assert "scf.while" in small and small.count("\n") < min(50, large.count("\n") // 2)
 
 
 @pytest.mark.parametrize(("path", "right", "wrong"), planted_bugs.BUGS)
