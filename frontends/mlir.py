@@ -111,7 +111,7 @@ class MLIRReader(TemplateParser):
 
     def _parse_block(self) -> Block:
         label = self._current_token.text
-        if label[:1] == "^" and label[1:] in self.blocks and label[1:] not in self.forward_block_references:
+        if label[:1] == "^" and self._is_defined(label[1:]):
             self.raise_error(f"the block {label} is already defined")
         if not _NUMBERED_BLOCK.fullmatch(label):
             return super()._parse_block()

@@ -103,8 +103,7 @@ class TemplateParser(Parser):
             return super()._parse_block()
         name, (key, names) = label[1], _split(label[2]) if label[2] else ((), [])
         arguments = self._labels.get(key) if key else ()
-        is_new = name not in self.blocks or name in self.forward_block_references
-        if arguments is None or not is_new or not self._are_new(names):
+        if arguments is None or self._is_defined(name) or not self._are_new(names):
             block = super()._parse_block()
             if (
                 key
@@ -126,6 +125,9 @@ class TemplateParser(Parser):
                 raw.set_name(argument, _hint(each))
         self._read_ops(block, label.end())
         return block
+
+    def _is_defined(self, label: str) -> bool:
+        return label in self.blocks and label not in self.forward_block_references
 
     def _are_new(self, names: Sequence[str]) -> bool:
         return self.ssa_values.keys().isdisjoint(names) and self.forward_ssa_references.keys().isdisjoint(

@@ -128,9 +128,12 @@ class Program(Generic[P]):
         return None if value.type == hs.UNKNOWN else value.type
 
     def become(self, phase: type[Q], ops: Sequence[Operation]) -> Program[Q]:
+        return Program(self.replace(ops, phase.phase.name), phase)
+
+    def replace(self, ops: Sequence[Operation], phase_name: str) -> ModuleOp:
         """Put these ops in place of those in the module."""
         for op in raw.ops_in(self.module.body.block):
             raw.erase(op)
         self.module.body.block.add_ops(ops)
-        set_phase(self.module, phase.phase.name)
-        return Program(self.module, phase)
+        set_phase(self.module, phase_name)
+        return self.module

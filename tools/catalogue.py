@@ -7,7 +7,6 @@ from difflib import get_close_matches
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
 from pathlib import Path
-from traceback import format_exception_only
 from typing import Any, TypeVar
 
 from xdsl.ir import Dialect
@@ -17,7 +16,7 @@ from xdsl.utils.arg_spec import ArgSpec, ArgSpecConvertible, parse_pipeline
 from xdsl.utils.exceptions import ArgSpecParseError
 
 from ..semantics import CompileError
-from .tracebacks import users_traceback
+from .tracebacks import users_report
 
 T = TypeVar("T", bound=ArgSpecConvertible)
 
@@ -79,8 +78,7 @@ def _run_file(path: Path) -> dict[str, Any]:
     try:
         loader.exec_module(module)
     except Exception as error:
-        text = users_traceback(error) or "".join(format_exception_only(error)).rstrip()
-        raise CompileError(f"cannot load {path}:\n{text}") from None
+        raise CompileError(f"cannot load {path}:\n{users_report(error)}") from None
     return vars(module)
 
 

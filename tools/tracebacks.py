@@ -1,7 +1,7 @@
 """Shows users the part of a traceback that is theirs."""
 
 import sys
-from traceback import format_exception
+from traceback import format_exception, format_exception_only
 
 _NOT_USERS = {"xdsl", "xdsl_hoopl", "lark", "llvmlite", *sys.stdlib_module_names}
 
@@ -15,3 +15,8 @@ def users_traceback(error: Exception) -> str | None:
     ):
         frames = frames.tb_next
     return None if frames is None else "".join(format_exception(None, error, frames)).rstrip()
+
+
+def users_report(error: Exception) -> str:
+    """That, or the error alone: a bad file, or a function with the wrong parameters, never gets a frame."""
+    return users_traceback(error) or "".join(format_exception_only(error)).rstrip()

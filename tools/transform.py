@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from traceback import format_exception_only
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
@@ -16,7 +15,7 @@ from ..semantics import CompileError
 from ..semantics.phases import phase_of, set_phase
 from .driver import Driver
 from .pipeline import phases_of
-from .tracebacks import users_traceback
+from .tracebacks import users_report, users_traceback
 
 
 def transform(driver: Driver, module: ModuleOp, reports: list[str]) -> str | None:
@@ -102,8 +101,6 @@ def _failure(each: ModulePass, error: Exception) -> CompileError | None:
         return CompileError(f"xDSL's pass {each.name} failed: {cause}")
     if text is None and each.name.startswith("hoopl-"):
         return None
-    # A function with the wrong parameters fails before it has a frame.
-    text = text or "".join(format_exception_only(error)).rstrip()
     at = place_of_failure(error)
     where = "" if at is None else f" at '{at.name}'"
-    return CompileError(f"the pass {each.name} failed{where}:\n{text}", at)
+    return CompileError(f"the pass {each.name} failed{where}:\n{users_report(error)}", at)

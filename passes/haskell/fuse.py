@@ -8,10 +8,9 @@ from xdsl.passes import ModulePass
 
 from ...dialects import hoopl, hs
 from ...dialects.phase_names import GRAPHS
-from ...semantics import CompileError, raw
+from ...semantics import CompileError
 from ...semantics.hs_models import FUNCTION
 from ...semantics.hs_phases import Lifted, Program
-from ...semantics.phases import set_phase
 from ..surroundings import exported
 from .evaluator import Evaluator, is_first_order
 from .linking import Linker
@@ -53,12 +52,8 @@ def fuse(program: Program[Lifted]) -> ModuleOp:
                 f"'{name}' cannot be called from outside: it must take and give only Int and Bool", function
             )
     evaluator.run()
-    ops = [*linker.link(), *(declarations() if "main" in public else ())]
-    for op in raw.ops_in(module.body.block):
-        raw.erase(op)
-    module.body.block.add_ops(ops)
+    program.replace([*linker.link(), *(declarations() if "main" in public else ())], GRAPHS)
     module.attributes[hoopl.STACK_BYTES] = IntegerAttr(STACK_BYTES, i64)
-    set_phase(module, GRAPHS)
     return module
 
 
