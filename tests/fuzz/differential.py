@@ -8,6 +8,7 @@ It stops at the first, unless told to `--go-on`.
 
 import argparse
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -39,6 +40,17 @@ OPTIMIZATIONS = {
     each.name: each for each in PASSES if "graphs" in each.takes and each.name not in NOT_OPTIMIZATIONS
 }
 PEER = [shutil.which(f"{name}-22") or shutil.which(name) for name in ("mlir-opt", "mlir-translate", "lli")]
+# MLIR 22 lowers the -1 of a `floordivsi` above 64 bits as 2**64 - 1, so it is given the floor spelled out.
+WIDE_FLOOR = re.compile(r"(%\w+) = arith.floordivsi (%\w+), (%\w+) : i128")
+SPELLED_OUT = r"""\1_zero = arith.constant 0 : i128
+\1_quotient = arith.divsi \2, \3 : i128
+\1_rest = arith.remsi \2, \3 : i128
+\1_signs = arith.xori \1_rest, \3 : i128
+\1_inexact = arith.cmpi ne, \1_rest, \1_zero : i128
+\1_negative = arith.cmpi slt, \1_signs, \1_zero : i128
+\1_rounded_up = arith.andi \1_inexact, \1_negative : i1
+\1_excess = arith.extui \1_rounded_up : i1 to i128
+\1 = arith.subi \1_quotient, \1_excess : i128"""
 CONTEXT = Context()
 for _name, _dialect in Universe.get_multiverse().all_dialects.items():
     CONTEXT.register_dialect(_name, _dialect)
@@ -90,7 +102,7 @@ def peer_results(cases):
     dialects = ("math", "arith", "cf", "func", "ub")
     lowering = ["--convert-scf-to-cf", "--finalize-memref-to-llvm"]
     lowering += [*(f"--convert-{each}-to-llvm" for each in dialects), "--reconcile-unrealized-casts"]
-    text = "".join(case.text for case in cases)
+    text = WIDE_FLOOR.sub(SPELLED_OUT, "".join(case.text for case in cases))
     for command in ([PEER[0], *lowering], [PEER[1], "--mlir-to-llvmir"]):
         text = subprocess.check_output(command, input=text, text=True)
     lines = [
