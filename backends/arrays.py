@@ -112,11 +112,9 @@ def _array(
     fields: Sequence[int], dtype: np.dtype[Any], lenders: list[Any], is_constant: Callable[[int], bool]
 ) -> Any:
     allocated, aligned, offset, *rest = fields
-    shape, strides, address = (
-        rest[: len(rest) // 2],
-        rest[len(rest) // 2 :],
-        aligned + offset * dtype.itemsize,
-    )
+    shape = rest[: len(rest) // 2]
+    strides = rest[len(rest) // 2 :]
+    address = aligned + offset * dtype.itemsize
     if allocated == NOT_ON_HEAP:
         owner, is_read_only = is_constant, is_constant(address)
     elif allocated:

@@ -1,9 +1,8 @@
 """Writes a program of the functional language, in any of its phases, as Haskell that reads back."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import IO
 
 from xdsl.context import Context
@@ -15,6 +14,7 @@ from ..dialects import hs, rules
 from ..dialects.phase_names import FUNCTIONAL
 from ..semantics import CompileError, raw
 from ..semantics.hs_prelude import COMPARED, FIXITIES, KEYWORDS, OTHER_KEYWORDS, PRELUDE, SHOWN, type_text
+from ..semantics.names import Names
 
 _OPEN, _APPLICATION, _ATOM = -1, 10, 11
 """Precedences: of what runs on, such as a lambda, and of what binds tighter than any operator."""
@@ -34,16 +34,16 @@ def haskell_text(module: ModuleOp) -> str:
     aliases = {
         op.sym_name.data: name for op in module.ops if isinstance(op, hs.FunctionOp) and (name := _alias(op))
     }
-    symbols, taken = dict[str, str](), {*KEYWORDS, *OTHER_KEYWORDS, *PRELUDE}
+    symbols, taken = dict[str, str](), Names((*KEYWORDS, *OTHER_KEYWORDS, *PRELUDE), separator="")
     names = (op.sym_name.data for op in module.ops if isinstance(op, hs.DefinitionOp | hs.FunctionOp))
     for name in sorted(names, key=lambda name: "." in name):  # Those of the source choose first.
-        symbols[name] = _unused(re.sub(r"[^\w']", "_", name), taken)
+        symbols[name] = taken.fresh(re.sub(r"[^\w']", "_", name))
     symbols.update(
         (name, symbols[alias.string_value()] if isinstance(alias, SymbolRefAttr) else alias.data)
         for name, alias in aliases.items()
     )
     shown = (op for op in module.ops if not (isinstance(op, hs.FunctionOp) and op.sym_name.data in aliases))
-    parts = dict.fromkeys(_Writer(symbols, {*taken}).top_level(op) for op in shown)
+    parts = dict.fromkeys(_Writer(symbols, taken).top_level(op) for op in shown)
     return "\n\n".join(["{-# LANGUAGE ScopedTypeVariables #-}", *parts]) + "\n"
 
 
@@ -62,19 +62,13 @@ def _alias(function: hs.FunctionOp) -> StringAttr | SymbolRefAttr | None:
     )
 
 
-def _unused(stem: str, taken: set[str]) -> str:
-    names = (f"{stem}{number or ''}" for number in count())
-    taken.add(name := next(name for name in names if name not in taken))
-    return name
-
-
 def _variables(of: Attribute) -> list[str]:
     return [each.letter.data for each in hs.type_variables(of)]
 
 
 class _Writer:
-    def __init__(self, symbols: Mapping[str, str], taken: set[str]):
-        self.symbols, self.taken = symbols, taken
+    def __init__(self, symbols: Mapping[str, str], taken: Iterable[str]):
+        self.symbols, self.taken = symbols, Names(taken, separator="")
         self.names: dict[SSAValue, str] = {}
         self.scope: set[str] = set()
         """The type variables that an annotation can name."""
@@ -105,10 +99,8 @@ class _Writer:
             left, right = (self.text(hs.yielded(op.body, side)) for side in (0, 1))
         else:
             sections = op.sections()
-            left, right = (
-                self.text(sections.left[-1].results[0]),
-                self.shared(sections.right, sections.results[0]),
-            )
+            left = self.text(sections.left[-1].results[0])
+            right = self.shared(sections.right, sections.results[0])
         phase = f" {op.activation.data}" if op.activation else ""
         return f'{{-# RULES "{op.rule_name.data}"{phase} {variables}{left} = {right} #-}}'
 
@@ -121,7 +113,7 @@ class _Writer:
         lets = ""
         for op in ops:
             if not op.results:
-                lets += f"let {_unused('unused', self.taken)} = {self.expression(op)[0]} in "
+                lets += f"let {self.taken.fresh('unused')} = {self.expression(op)[0]} in "
                 continue
             users = raw.users(value := op.results[0])
             is_atom = isinstance(op, hs.LiteralOp | hs.ClosureOp) and all(map(self.bare_name, op.operands))
@@ -142,7 +134,7 @@ class _Writer:
     def name(self, value: SSAValue) -> str:
         if value not in self.names:
             stem = value.name_hint if value.name_hint and value.name_hint.isidentifier() else "x"
-            self.names[value] = _unused(stem, self.taken)
+            self.names[value] = self.taken.fresh(stem)
         return self.names[value]
 
     def binders(self, region: Region) -> str:

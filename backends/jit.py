@@ -13,7 +13,7 @@ from xdsl.ir import Attribute, Operation
 from ..passes.haskell import as_graphs
 from ..passes.lower.symbols import FAIL, is_declaration, is_private
 from ..passes.lower.types import is_memref
-from ..semantics import CompileError, Function, model_of, verify
+from ..semantics import CompileError, Function, function_model, functions_by_name, verify
 from .c_runtime import START, Runtime
 from .entry import WORD, Entry, fail_text, guard_text
 from .llvm_text import llvm_text, lowered
@@ -32,13 +32,13 @@ _NEVER_FREED: list[Library] = []
 _BAD_ARGUMENT = (TypeError, ValueError, OverflowError)
 
 
-def functions_by_name(module: ModuleOp) -> dict[str, tuple[Operation, Function]]:
-    functions = ((op, model) for op in module.ops if isinstance(model := model_of(op), Function))
-    return {model.name(op): (op, model) for op, model in functions if not is_declaration(op)}
+def definitions_by_name(module: ModuleOp) -> dict[str, tuple[Operation, Function]]:
+    functions = functions_by_name(module).items()
+    return {name: (op, function_model(op)) for name, op in functions if not is_declaration(op)}
 
 
 def find_entry(module: ModuleOp, name: str) -> Entry:
-    functions = functions_by_name(module)
+    functions = definitions_by_name(module)
     if name not in functions:
         raise CompileError(f"there is no function @{name} with a body")
     return Entry(*functions[name])
@@ -54,7 +54,7 @@ class Program:
         level: int = 3,
         shared_libs: Iterable[str | PathLike[str]] = (),
     ):
-        functions, libraries = functions_by_name(module), SharedLibraries(shared_libs)
+        functions, libraries = definitions_by_name(module), SharedLibraries(shared_libs)
         self.entries = {
             name: Entry(*functions[name]) if name in functions else find_entry(module, name)
             for name in entries
@@ -66,7 +66,7 @@ class Program:
             ]
             for name, entry in self.entries.items()
         }
-        self._may_print = any(isinstance(model_of(op), Function) and is_declaration(op) for op in module.ops)
+        self._may_print = any(map(is_declaration, functions_by_name(module).values()))
         module = without_thread_locals(lowered(module, is_whole_program=True))
         runtime = Runtime(module)
         returns_arrays = any(is_memref(of) for entry in self.entries.values() for of in entry.outputs)
@@ -244,7 +244,7 @@ def jit(module: ModuleOp | str, level: int = 3, shared_libs: Iterable[str | Path
     verify(module)
     module = as_graphs(module)
     names, refusals = list[str](), dict[str, str]()
-    for name, (op, model) in functions_by_name(module).items():
+    for name, (op, model) in definitions_by_name(module).items():
         try:
             if is_private(op):
                 raise CompileError(f"cannot call @{name}: it is private")
@@ -257,16 +257,11 @@ def jit(module: ModuleOp | str, level: int = 3, shared_libs: Iterable[str | Path
 
 
 def _jit_text(text: str, level: int, shared_libs: Iterable[str | PathLike[str]]) -> Functions:
-    from xdsl.context import Context
-    from xdsl.universe import Universe
+    from ..frontends.mlir import MLIRReader, full_context
 
-    from ..frontends.mlir import MLIRReader
-
-    context, reader = Context(), None
-    for name, dialect in Universe.get_multiverse().all_dialects.items():
-        context.register_dialect(name, dialect)
+    reader = None
     try:
-        reader = MLIRReader(context, text, "<text>")
+        reader = MLIRReader(full_context(), text, "<text>")
         return jit(reader.read(), level, shared_libs)
     except CompileError as error:
         place = reader.location_of(error.at) if reader and isinstance(error.at, Operation) else error.at

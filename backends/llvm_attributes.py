@@ -6,11 +6,10 @@ from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr, UnitAttr
 from xdsl.ir import Attribute, Operation, TypeAttribute
 
-from ..dialects.hoopl_llvm import FUNCTION_KEYWORDS, ORDERINGS, UNIT_FLAGS, VISIBILITIES
-from ..semantics.evaluate import ADDRESS_BITS, OVERFLOW_BITS
+from ..dialects.hoopl_llvm import FUNCTION_KEYWORDS, ORDERINGS, VISIBILITIES
+from ..semantics.flags import ADDRESS_BITS, flags_of
 from .llvm_values import Inexpressible, quoted, type_name
 
-_UNIT_FLAGS = {name: word for word, name in UNIT_FLAGS.items()}
 _ORDERINGS = {number: name for name, number in ORDERINGS.items()}
 _VISIBILITIES = {number: name for name, number in VISIBILITIES.items()}
 
@@ -27,17 +26,7 @@ def _string(op: Operation, key: str) -> str | None:
 
 def flags(op: Operation) -> str:
     """Each after a space, as in all that this module gives."""
-    words: list[str] = []
-    for name, value in (*op.properties.items(), *op.attributes.items()):
-        if name == "overflowFlags" and isinstance(value, IntegerAttr):
-            words += [flag for flag, bit in OVERFLOW_BITS.items() if value.value.data & bit]
-        elif name in ("overflowFlags", "fastmathFlags") and isinstance(
-            value, llvm.OverflowAttr | llvm.FastMathAttr
-        ):
-            words += sorted(flag.value for flag in cast(Any, value).data)
-        elif name in _UNIT_FLAGS:
-            words.append(_UNIT_FLAGS[name])
-    return " " + " ".join(words) if words else ""
+    return "".join(f" {word}" for word in flags_of(op))
 
 
 def address_flags(op: Operation) -> str:

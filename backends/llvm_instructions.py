@@ -21,7 +21,7 @@ from .llvm_attributes import (
     parameter_attributes,
     passthrough,
 )
-from .llvm_values import Inexpressible, inline_value, quoted, symbol, type_name
+from .llvm_values import Inexpressible, inline_value, quoted, symbol, type_name, value_type_name
 
 _Writer = TypeVar("_Writer", bound=Callable[..., str])
 _EXPRESSIONS = {llvm.GEPOp, llvm.BitcastOp, llvm.IntToPtrOp, llvm.PtrToIntOp}
@@ -43,7 +43,7 @@ class Names:
         return self.values[id(value)]
 
     def typed(self, *values: SSAValue) -> str:
-        return ", ".join([f"{type_name(value.type)} {self.values[id(value)]}" for value in values])
+        return ", ".join([f"{value_type_name(value.type)} {self.values[id(value)]}" for value in values])
 
 
 def _writes(*classes: type[Operation]) -> Callable[[_Writer], _Writer]:
@@ -64,7 +64,7 @@ def _opcode(op: Operation) -> str:
 
 
 def _result_type(op: Operation) -> str:
-    return type_name(raw.nth(op.results, 0).type) if op.results else "void"
+    return value_type_name(raw.nth(op.results, 0).type) if op.results else "void"
 
 
 @_writes(*_named("add sub mul sdiv udiv srem urem and or xor shl lshr ashr fadd fsub fmul fdiv frem"))

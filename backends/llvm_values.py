@@ -29,6 +29,7 @@ from xdsl.ir import Attribute, Operation
 from ..dialects.hoopl_llvm import ConstantOp, ExpressionAttr, SpellingAttr, is_packed
 from ..semantics.constants import wrap
 
+MAX_PARTS = 16_384
 _FLOATS: dict[type[Attribute], str] = {
     Float16Type: "half",
     BFloat16Type: "bfloat",
@@ -76,6 +77,20 @@ def type_name(of: Attribute) -> str:
             return f"{type_name(of.output)} ({', '.join(inputs)})"
         case _:
             raise Inexpressible(f"the type {of} is not supported")
+
+
+def value_type_name(of: Attribute) -> str:
+    """For the type of an operand or a result. LLVM gives each part a register, and chokes on too many."""
+    if (name := type_name(of))[0] in "[<{" and _parts(of) > MAX_PARTS:
+        raise Inexpressible(f"a value has at most {MAX_PARTS:,} lanes or fields")
+    return name
+
+
+def _parts(of: Attribute) -> int:
+    if isinstance(of, llvm.LLVMStructType):
+        return sum(map(_parts, of.types))
+    count, element, brackets = _shape(of)
+    return count * _parts(element) if brackets else 1
 
 
 def _braced(of: llvm.LLVMStructType, fields: Iterable[str]) -> str:

@@ -159,10 +159,8 @@ class _Writer:
                 f"if {condition} then goto {self.target(edges[0])} else goto {self.target(edges[1])}"
             )
         elif isinstance(op, hoopl.CallOp):
-            results, callee = (
-                ", ".join(map(self.variables.name, op.results)),
-                self.procedures[op.callee.string_value()],
-            )
+            results = ", ".join(map(self.variables.name, op.results))
+            callee = self.procedures[op.callee.string_value()]
             arguments = ", ".join(argument.text for argument in self.take(op.arguments))
             self.statement(f"({results}) = {callee}({arguments}) goto {self.target(edges[0])}")
         else:

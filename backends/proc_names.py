@@ -8,22 +8,18 @@ from xdsl.ir import Block, Operation, SSAValue
 from ..dataflow import solve_function
 from ..dialects import hoopl
 from ..passes.liveness import LiveVariables
+from ..semantics.names import Names
 from ..semantics.proc_spelling import KEYWORDS, NAME
 from ..semantics.variables import cell_type
 
 
 class Namespace:
     def __init__(self) -> None:
-        self._suffixes = dict.fromkeys(KEYWORDS, 0)
+        self._taken = Names(KEYWORDS, separator="_")
 
     def fresh(self, wanted: str | None, default: str) -> str:
         """`wanted` if that is a valid name and is free, or else a name like it."""
-        name = stem = wanted if wanted and re.fullmatch(NAME, wanted) else default
-        while name in self._suffixes:
-            self._suffixes[stem] += 1
-            name = f"{stem}_{self._suffixes[stem]}"
-        self._suffixes[name] = 0
-        return name
+        return self._taken.fresh(wanted if wanted and re.fullmatch(NAME, wanted) else default)
 
 
 class Variables:

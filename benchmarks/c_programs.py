@@ -9,7 +9,6 @@
 import argparse
 import os
 import re
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -18,8 +17,9 @@ from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
+from measure import CLANG, OPT
+
 ROOT = Path(__file__).parents[1]
-CLANG, OPT = (shutil.which(f"{name}-22") or shutil.which(name) for name in ("clang", "opt"))
 OPT_TOOL = Path(sys.executable).parent / "opt-tool"
 FLAGS = ["-w", "-I/usr/include/csmith"]
 PEER_PASSES = "-passes=mem2reg,sccp,early-cse,adce,simplifycfg"

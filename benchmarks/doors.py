@@ -14,19 +14,16 @@ from io import BytesIO, StringIO
 from pathlib import Path
 
 from measure import HERE, opt_tool, print_header, print_row, write_c, write_workload
-from xdsl.context import Context
 from xdsl.universe import Universe
 
 from xdsl_hoopl.backends.jit import jit
 from xdsl_hoopl.backends.mlir import MLIRWriter
 from xdsl_hoopl.dataflow import analyze, reporting_to
-from xdsl_hoopl.frontends.mlir import MLIRReader
+from xdsl_hoopl.frontends.mlir import MLIRReader, full_context
 from xdsl_hoopl.passes.liveness import LiveVariables
 from xdsl_hoopl.passes.table import PASSES
 
-KNOWN, CONTEXT = Universe.get_multiverse(), Context()
-for _name, _dialect in KNOWN.all_dialects.items():
-    CONTEXT.register_dialect(_name, _dialect)
+KNOWN, CONTEXT = Universe.get_multiverse(), full_context()
 MANUAL = re.search(
     r"(?s)```python\n(.*?)\nmodule =", (HERE.parent / "docs" / "writing-passes.md").read_text()
 )[1]

@@ -9,7 +9,6 @@ bit. All three run in this process on the same buffers. They take turns, and the
 
 import argparse
 import ctypes
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,11 +18,10 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
+from measure import CLANG, HERE
 
 from xdsl_hoopl.backends.jit import jit
 
-HERE = Path(__file__).parent
-CLANG = shutil.which("clang-22") or shutil.which("clang")
 RESULTS = {
     "sieve": ctypes.c_long,
     "reduction": ctypes.c_long,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import workload
 
 HERE, TOOLS = Path(__file__).parent, Path(sys.executable).parent
-CLANG = shutil.which("clang-22") or shutil.which("clang")
+CLANG, OPT = (shutil.which(f"{name}-22") or shutil.which(name) for name in ("clang", "opt"))
 THREE_PASSES = "hoopl-to-ssa,hoopl-const-prop,hoopl-dead-code"
 # A process starts with the peak memory of its parent, so that has to be a small one.
 _LAUNCHER = """import os, sys, time

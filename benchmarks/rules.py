@@ -4,7 +4,7 @@
 
 Both tools get the same rules and the same program: one block of random arithmetic, in which about one op
 in eight is the root of a left side. Every figure is the time that a tool reports for its pass, which for us
-includes constant propagation and the removal of dead code. Runs take turns, and the median counts.
+includes constant propagation and the removal of dead code. Runs take turns, and the quickest counts.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from run import TOOLS, execute, in_turns, total
+from measure import TOOLS, in_turns, measure
 
 # A term is a variable, a number, or an op with two terms.
 IDENTITIES = [
@@ -54,13 +54,9 @@ def emit(term, lines, names):
 
 
 def variables(term):
-    return (
-        {term}
-        if isinstance(term, str)
-        else set()
-        if isinstance(term, int)
-        else variables(term[1]) | variables(term[2])
-    )
+    if isinstance(term, tuple):
+        return variables(term[1]) | variables(term[2])
+    return {term} if isinstance(term, str) else set()
 
 
 def program(rng, ops):
@@ -111,14 +107,14 @@ def as_pattern(number, left, right):
 
 def ours(rules, path):
     passes = ["-p", "hoopl-rules{identities=false}", "--time-passes"]
-    done = execute(TOOLS / "opt-tool", path, "--rules", rules, *passes, "-o", path.with_name("ours.mlir"))
-    return total(r"^Pass \S+ took (\S+)", done.stderr, 1)
+    return measure(
+        TOOLS / "opt-tool", path, "--rules", rules, *passes, "-o", path.with_name("ours.mlir")
+    ).in_passes
 
 
 def pdl(patterns, path):
     passes = ["-p", f'apply-pdl{{pdl_file="{patterns}"}}', "--time-passes"]
-    done = execute(TOOLS / "xdsl-opt", path, *passes, "-o", path.with_name("theirs.mlir"))
-    return total(r"^Pass \S+ took (\S+)", done.stdout, 1)
+    return measure(TOOLS / "xdsl-opt", path, *passes, "-o", path.with_name("theirs.mlir")).stages["apply-pdl"]
 
 
 def check(path):
@@ -126,10 +122,8 @@ def check(path):
     versions = [path, path.with_name("ours.mlir"), path.with_name("theirs.mlir")]
     run = ["--run", "--args", "3,7", "--jit-opt", "0"]
     before, after, theirs = (each.read_text().count("arith.") for each in versions)
-    if (
-        len({execute(TOOLS / "opt-tool", each, *run).stdout for each in versions}) != 1
-        or not after <= theirs < before
-    ):
+    results = {measure(TOOLS / "opt-tool", each, *run).output for each in versions}
+    if len(results) != 1 or not after <= theirs < before:
         raise SystemExit(f"the outputs for {path.name} do not agree")
 
 
@@ -155,14 +149,12 @@ def main():
         few_pdl, many_pdl = (
             write(f"pdl{len(each)}.mlir", table(as_pattern, each)) for each in (IDENTITIES, crowd)
         )
-        jobs = [(partial(ours, few), large), (partial(ours, many), large), (partial(pdl, few_pdl), large)]
+        jobs = [partial(ours, few, large), partial(ours, many, large), partial(pdl, few_pdl, large)]
         plain, crowded, theirs = in_turns(jobs, options.repeats)
         check(large)
         # apply-pdl tries every pattern at every op, and would take minutes on the large program.
         small = write("small.mlir", program(rng, options.ops // 10))
-        small_ours, small_theirs = in_turns(
-            [(partial(ours, many), small), (partial(pdl, many_pdl), small)], 1
-        )
+        small_ours, small_theirs = in_turns([partial(ours, many, small), partial(pdl, many_pdl, small)], 1)
         check(small)
     print("| rules | ops | hoopl-rules (s) | apply-pdl (s) | times as fast |\n|---|---|---|---|---|")
     print(f"| 12 | {options.ops:,} | {plain:.3f} | {theirs:.2f} | {theirs / plain:.1f} |")

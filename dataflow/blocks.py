@@ -1,14 +1,18 @@
 """Reading and editing the edges between blocks, for any terminator with a model."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import cast
+from typing import TypeVar, cast
 
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
-from ..semantics import Label, OpBuilder, Structured, Terminator, raw
+from ..semantics import Global, Label, Literal, Null, OpBuilder, Structured, Terminator, raw
 from ..semantics.builder import Way
 from ..semantics.registry import MODELS
 from .order import depth_first
+
+FREE = (Literal, Global, Null)
+"""The kinds of op that have no operands and cost nothing."""
+OpT = TypeVar("OpT", bound=Operation)
 
 
 def terminator(block: Block) -> Operation:
@@ -19,6 +23,22 @@ def first_op(block: Block) -> Operation:
     """The first that is not a label."""
     first = cast(Operation, block.first_op)
     return cast(Operation, first.next_op) if isinstance(MODELS[type(first)], Label) else first
+
+
+def insert_at(anchor: Operation, op: OpT) -> OpT:
+    """Put `op` before `anchor`, with the same place in the source."""
+    op.location = anchor.location
+    raw.insert_before(anchor, op)
+    return op
+
+
+def hoist_if_free(value: SSAValue, entry: Block) -> bool:
+    """Define `value` at the function's `entry` if that costs nothing, as for a constant."""
+    if not isinstance(value, OpResult) or not isinstance(MODELS[type(value.op)], FREE):
+        return False
+    if value.op is not (first := first_op(entry)):
+        raw.move_before(first, value.op)
+    return True
 
 
 def ways(op: Operation) -> list[Way]:

@@ -2,7 +2,16 @@
 
 from xdsl.ir import Operation
 
-from ..semantics import Call, Closure, Function, defined_functions, functions_in, model_of, raw
+from ..semantics import (
+    Call,
+    Closure,
+    Function,
+    defined_functions,
+    function_model,
+    functions_in,
+    model_of,
+    raw,
+)
 from ..semantics.registry import MODELS
 from .order import depth_first, loop_heads, loop_order
 
@@ -55,6 +64,4 @@ def _key(op: Operation) -> tuple[int, str]:
 
 
 def function_name(function: Operation) -> str:
-    model = model_of(function)
-    assert isinstance(model, Function)
-    return model.name(function)
+    return function_model(function).name(function)

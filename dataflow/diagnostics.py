@@ -1,14 +1,15 @@
 """What analyses report to the user, and where that goes."""
 
 import sys
-from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Literal, NamedTuple, TypeAlias
 
 from xdsl.ir import Operation
 
 from ..semantics.errors import location_of
+from ..semantics.scopes import holding
 
 Severity: TypeAlias = Literal["remark", "warning", "error"]
 
@@ -29,11 +30,6 @@ def _print(diagnostic: Diagnostic) -> None:
 current_reporter: ContextVar[Callable[[Diagnostic], None]] = ContextVar("reporter", default=_print)
 
 
-@contextmanager
-def reporting_to(reporter: Callable[[Diagnostic], None]) -> Generator[None]:
+def reporting_to(reporter: Callable[[Diagnostic], None]) -> AbstractContextManager[object]:
     """Hand the diagnostics of the passes run inside to `reporter`, and not to standard error."""
-    token = current_reporter.set(reporter)
-    try:
-        yield
-    finally:
-        current_reporter.reset(token)
+    return holding(current_reporter, reporter)

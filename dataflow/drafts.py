@@ -39,13 +39,11 @@ class Drafter:
     def __init__(
         self, client: str, analysis: type[Analysis[Any]], ir: Guess, lifter: Lifter, recorder: Recorder
     ):
-        self.client, self.analysis, self.ir, self.lifter, self.recorder = (
-            client,
-            analysis,
-            ir,
-            lifter,
-            recorder,
-        )
+        self.client = client
+        self.analysis = analysis
+        self.ir = ir
+        self.lifter = lifter
+        self.recorder = recorder
         self.flows: dict[Hashable, Flow] = {}
         self.substitutes = overrides(analysis, "substitute")
         self.sees_constants = self._sees(ir.build.constant_op, None)

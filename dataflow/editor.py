@@ -1,11 +1,10 @@
 """Fuel and tracing for the optimizations that edit the IR directly, since they need no fixed point."""
 
 from collections.abc import Hashable
-from typing import cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from ..semantics import Function, model_of
+from ..semantics import function_model
 from .flow import place_of
 from .fuel import current_fuel
 from .listing import Listing
@@ -16,7 +15,7 @@ class Editor:
     """Edits to one function. Each must leave a right program, whether or not those after it are made."""
 
     def __init__(self, function: Operation):
-        self.function, self.model = function, cast(Function, model_of(function))
+        self.function, self.model = function, function_model(function)
         self.build, self.body = self.model.build, self.model.body(function)
         self.count = 0
         self._fuel, self._listeners = current_fuel.get(), current_listeners.get()

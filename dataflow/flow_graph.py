@@ -1,11 +1,11 @@
 """The control-flow graph of a function, with its `Structured` ops opened up."""
 
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, Region
 
-from ..semantics import Function, Structured, Yield, edges_of, model_of, raw
+from ..semantics import Structured, Yield, edges_of, function_model, model_of, raw
 from ..semantics.segments import Segment, add_segments
 
 Start: TypeAlias = Block | Operation
@@ -16,15 +16,13 @@ class FlowGraph:
     """Nodes are numbered in program order, from the entry."""
 
     def __init__(self, function: Operation):
-        model = model_of(function)
-        if not isinstance(model, Function) or model.body(function).first_block is None:
-            raise ValueError(f"'{function.name}' is not a function with a body")
+        body = cast(Region, function_model(function).entry(function).parent)
         self.segments: list[Segment] = []
         self.starts: list[Start] = []
         self.numbers: dict[int, int] = {}
         self.successors: list[list[int]] = []
         # A large function does not fit the cache, so each block is read in one go.
-        for block in raw.blocks_in(model.body(function)):
+        for block in raw.blocks_in(body):
             add_segments(self.segments, block, raw.ops_in(block), True)
             for start, _, last, _ in self.segments[len(self.starts) :]:
                 assert start is not None

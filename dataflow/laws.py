@@ -52,7 +52,7 @@ def check_laws(
                 _check_monotone(lattice, "a transfer", low, high, fail)
 
 
-def checking_laws() -> AbstractContextManager[None]:
+def checking_laws() -> AbstractContextManager[object]:
     """Have each solve inside raise a `LawError` if a law fails on the facts that it meets."""
     return observing(_Checker)
 

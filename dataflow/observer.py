@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from functools import partial, update_wrapper
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..semantics import Edge
+from ..semantics.scopes import holding
 from .flow import BlockState, Handler, Node, Plan
 from .lattice import Lattice
 from .rewrite import RewriteFunction
@@ -69,11 +70,6 @@ ObserverMaker: TypeAlias = Callable[["Solver"], Observer]
 current_observers: ContextVar[tuple[ObserverMaker, ...]] = ContextVar("observers", default=())
 
 
-@contextmanager
-def observing(*makers: ObserverMaker) -> Generator[None]:
+def observing(*makers: ObserverMaker) -> AbstractContextManager[object]:
     """Give each solve inside one more observer from each of `makers`."""
-    token = current_observers.set((*current_observers.get(), *makers))
-    try:
-        yield
-    finally:
-        current_observers.reset(token)
+    return holding(current_observers, (*current_observers.get(), *makers))

@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ..dialects.shapes import C
-from ..semantics import Function, defined_functions, model_of
+from ..semantics import defined_functions, function_model
 from ..semantics.collection import collection_paused
 from .analysis import Backward, Forward
 from .diagnostics import current_reporter
@@ -32,9 +32,8 @@ def solve_function(
     env: Any = None,
 ) -> Solution[F, C, C]:
     """Solve the body of a function of any dialect."""
-    model = model_of(function)
-    if not isinstance(model, Function) or (entry := model.body(function).first_block) is None:
-        raise ValueError(f"'{function.name}' is not a function with a body")
+    model = function_model(function)
+    entry = model.entry(function)
     graph, build = Graph.from_region(model.body(function)), model.build
     with collection_paused():
         if isinstance(analysis, Forward):

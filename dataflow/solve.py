@@ -68,10 +68,8 @@ def _take_graph(region: Region, like: Graph[Any, Any], falls_out: bool) -> Graph
         labels.append(Block())  # The shape needs an exit, though nothing reaches it.
     blocks: list[Graph[Any, Any]] = []
     for label in labels:
-        opens_entry, opens_exit = (
-            like.shape[0] is O and not blocks,
-            like.shape[1] is O and label is labels[-1],
-        )
+        opens_entry = like.shape[0] is O and not blocks
+        opens_exit = like.shape[1] is O and label is labels[-1]
         blocks.append(BasicBlock(None if opens_entry else label, raw.take_ops(label), not opens_exit))
     return Graph(like.shape, blocks)
 

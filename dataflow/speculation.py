@@ -16,6 +16,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from ..semantics import raw
+from ..semantics.scopes import holding
 from .graph import BasicBlock, Graph
 
 
@@ -47,12 +48,8 @@ def recording() -> Generator[Recorder]:
         yield recorder
         return
     recorder = Recorder()
-    token = _recorder.set(recorder)
-    try:
-        with ImplicitBuilder(recorder):
-            yield recorder
-    finally:
-        _recorder.reset(token)
+    with holding(_recorder, recorder), ImplicitBuilder(recorder):
+        yield recorder
 
 
 def hide_outside_uses(root: object, ops: Sequence[Operation]) -> list[raw.Link]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 from xdsl.ir import Operation, SSAValue
 
 from ..semantics import Edge
+from ..semantics.scopes import holding
 from .flow import UNREACHED, BlockState, Handler, Node, number_nodes, original, place_of, results_of
 from .forward import ForwardSolver
 from .lattice import Lattice
@@ -173,9 +174,8 @@ class Tracer(Observer):
 @contextmanager
 def tracing(listener: Listener) -> Generator[None]:
     """Call `listener` at each step of each solve inside, and at each direct edit. A step prints as a line."""
-    token = current_listeners.set((*current_listeners.get(), listener))
-    try:
-        with observing(partial(Tracer, listener)):
-            yield
-    finally:
-        current_listeners.reset(token)
+    with (
+        holding(current_listeners, (*current_listeners.get(), listener)),
+        observing(partial(Tracer, listener)),
+    ):
+        yield

@@ -51,8 +51,6 @@ EFFECTS = "hoopl_llvm.effects"
 """On a declaration: "none" or "reads". Either way, a call is sure to return."""
 ORDERINGS = {"unordered": 1, "monotonic": 2, "acquire": 4, "release": 5, "acq_rel": 6, "seq_cst": 7}
 """With MLIR's numbers."""
-UNIT_FLAGS = {"exact": "isExact", "disjoint": "isDisjoint", "nneg": "nonNeg", "samesign": "samesign"}
-"""With the name of the property or attribute that stands for each."""
 VISIBILITIES = {"hidden": 1, "protected": 2}
 FUNCTION_KEYWORDS = {
     *("nobuiltin", "noimplicitfloat", "noredzone", "noreturn", "null_pointer_is_valid", "returns_twice"),

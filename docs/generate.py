@@ -19,7 +19,7 @@ VALUES = {
 }
 """For the names that can have no docstring."""
 ENTRY_POINTS = {
-    "frontends.mlir": ["MLIRReader"],
+    "frontends.mlir": ["parse_mlir", "MLIRReader", "full_context"],
     "frontends.proc": ["parse_proc"],
     "frontends.llvm.frontend": ["parse_llvm"],
     "frontends.haskell.frontend": ["parse_haskell"],

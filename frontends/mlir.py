@@ -10,22 +10,35 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import AnyFloat, FloatAttr, IntegerType, ModuleOp
 from xdsl.ir import Attribute, Block, Operation
 from xdsl.parser import AttrParser, Parser, ParserState
+from xdsl.universe import Universe
 from xdsl.utils.exceptions import MultipleSpansParseError, ParseError
 from xdsl.utils.lexer import Input, Location, Span
 from xdsl.utils.mlir_lexer import MLIRLexer
 
 from ..semantics import CompileError, Float
 from ..semantics.collection import collection_paused
-from ..semantics.constants import float_width
+from ..semantics.constants import MAX_WIDTH, float_width
 from .mlir_syntax import SYNTAX, within_limit
 from .mlir_templates import TemplateParser
 
 T = TypeVar("T")
-MAX_WIDTH = 4096
 _NUMBERED_BLOCK = re.compile(r"\^[0-9]+")
 """MLIR allows these labels, and xDSL does not."""
 _CLEARER = {" in block definition": "expected an op, a block's label or '}'"}
 """For messages of xDSL's that name no cause."""
+
+
+def parse_mlir(text: str, name: str = "input") -> ModuleOp:
+    """A module in any installed dialects. It is not verified."""
+    return MLIRReader(full_context(), text, name).read()
+
+
+def full_context(allow_unregistered: bool = False) -> Context:
+    """A context that knows every installed dialect, and loads each on first use."""
+    context = Context(allow_unregistered=allow_unregistered)
+    for name, dialect in Universe.get_multiverse().all_dialects.items():
+        context.register_dialect(name, dialect)
+    return context
 
 
 class _Lexer(MLIRLexer):

@@ -55,11 +55,9 @@ def _atomic_update(parser: Parser, cls: type[IRDLOperation]) -> Operation:
     kind = parser.parse_optional_str_literal() or parser.parse_identifier()
     if kind not in kinds:
         parser.raise_error(f"expected one of {', '.join(kinds)}")
-    value, _, buffer = (
-        parser.parse_unresolved_operand(),
-        parser.parse_punctuation(","),
-        parser.parse_unresolved_operand(),
-    )
+    value = parser.parse_unresolved_operand()
+    _ = parser.parse_punctuation(",")
+    buffer = parser.parse_unresolved_operand()
     indices = _indices(parser, parser.Delimiter.SQUARE)
     attributes = parser.parse_optional_attr_dict()
     parser.parse_punctuation(":")

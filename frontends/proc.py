@@ -14,7 +14,6 @@ from xdsl.dialects.builtin import (
     DenseArrayBase,
     FileLineColLoc,
     IntAttr,
-    IntegerAttr,
     ModuleOp,
     StringAttr,
     i1,
@@ -29,6 +28,7 @@ from ..semantics import raw
 from ..semantics.collection import collection_paused
 from ..semantics.constants import to_attribute
 from ..semantics.proc_spelling import ARITHMETIC, COMPARISONS
+from ..semantics.sizes import sizes
 from .proc_syntax import Expression, Parser, Procedure, Source, Statement, Token
 from .proc_types import Inference, ProcedureType
 from .text import decode
@@ -36,7 +36,6 @@ from .text import decode
 T = TypeVar("T", Block, SSAValue)
 
 _NO_FLAGS = arith.IntegerOverflowAttr("none")
-_NO_EDGE_ARGUMENTS = DenseArrayBase.from_list(i32, [1, 0, 0])
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ class _Builder:
         elif statement.kind == "assign":
             self.assign(statement.variables, values)
         elif statement.kind == "if":
-            self.emit(hoopl.CondOp, values, successors=targets, operandSegmentSizes=_NO_EDGE_ARGUMENTS)
+            self.emit(hoopl.CondOp, values, successors=targets, operandSegmentSizes=sizes(1, 0, 0))
         else:
             self.emit(_STATEMENTS[statement.kind], values, successors=targets)
 
@@ -154,7 +153,9 @@ class _Builder:
             else:
                 operands = stack.pop(-2), stack.pop()
                 if kind in COMPARISONS:
-                    value = self.value(arith.CmpiOp, operands, i1, predicate=_predicate(kind))
+                    value = self.value(
+                        arith.CmpiOp, operands, i1, predicate=to_attribute(COMPARISONS.index(kind), i64)
+                    )
                 elif kind == "/":
                     value = self.value(hoopl.DivOp, operands, i64)
                 else:
@@ -212,11 +213,6 @@ def _int(value: int) -> Attribute:
 @cache
 def _variable_type(is_boolean: bool) -> Attribute:
     return hoopl.VarType(i1 if is_boolean else i64)
-
-
-@cache
-def _predicate(operator: str) -> Attribute:
-    return IntegerAttr(COMPARISONS.index(operator), i64)
 
 
 def _named(item: T, name: str) -> T:

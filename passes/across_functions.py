@@ -56,7 +56,7 @@ def _constants(references: References, surroundings: Surroundings) -> dict[objec
         return value
 
     for name, function in references.functions.items():
-        model, blocks = cast(sem.Function, sem.model_of(function)), raw.blocks_in(function.regions[0])
+        model, blocks = sem.function_model(function), raw.blocks_in(function.regions[0])
         if not blocks or not model.is_plain(function) or name in surroundings.reserved:
             continue
         exits = [op for op in map(terminator, blocks) if leaves_function(op)]
@@ -90,7 +90,7 @@ def _solve(sources: dict[object, list[object]]) -> dict[object, sem.Const]:
 
 
 def _substitute(value: SSAValue, constant: sem.Const, function: Operation) -> None:
-    model = cast(sem.Function, sem.model_of(function))
+    model = sem.function_model(function)
     op = model.build.constant(constant, value.type)
     raw.insert_before(first_op(cast(Block, model.body(function).first_block)), op)
     raw.replace_uses([value], {id(value): op.results[0]})
@@ -100,7 +100,7 @@ def _drop_parameter(function: Operation, index: int, calls: Sequence[Operation])
     def rest(items: Sequence[Any]) -> list[Any]:
         return [item for at, item in enumerate(items) if at != index]
 
-    model = cast(sem.Function, sem.model_of(function))
+    model = sem.function_model(function)
     entry = cast(Block, model.body(function).first_block)
     raw.drop_values(entry, {id(entry.args[index])})
     model.set_inputs(function, entry.arg_types)
@@ -115,9 +115,7 @@ def _drop_parameter(function: Operation, index: int, calls: Sequence[Operation])
 def remove_unused_functions(surroundings: Surroundings) -> None:
     references = References(surroundings)
     functions = references.functions
-    pending = [
-        name for name, op in functions.items() if not cast(sem.Function, sem.model_of(op)).is_private(op)
-    ]
+    pending = [name for name, op in functions.items() if not sem.function_model(op).is_private(op)]
     pending += references.named[None]
     used: set[str] = set()
     while pending:

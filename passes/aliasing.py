@@ -104,7 +104,7 @@ class Aliasing:
 
     def __init__(self, function: Operation, effects: Summaries[Effects]):
         self.entry, self.summaries = cast(Block, function.regions[0].first_block), effects
-        self._is_reentered = cast(sem.Function, sem.model_of(function)).is_reentered(function)
+        self._is_reentered = sem.function_model(function).is_reentered(function)
         self._addresses: dict[int, _Address] = {}
         self._globals: dict[str, Buffer] = {}
         self._locations: dict[Hashable, Location] = {}

@@ -7,16 +7,14 @@ into a variable of our own, which each copy writes, and `promote` then finds whe
 from collections.abc import Collection, Iterable, Sequence
 from typing import cast
 
-from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.irdl import IRDLOperation, irdl_op_definition, operand_def, result_def
 
 from .. import semantics as sem
-from ..dataflow.blocks import block_like, first_op, terminator
+from ..dataflow.blocks import FREE, block_like, first_op, hoist_if_free, terminator
 from ..semantics import raw
 from ..semantics.registry import MODELS
 from .to_ssa import promote
-
-_FREE = (sem.Literal, sem.Global, sem.Null)
 
 
 @irdl_op_definition
@@ -76,10 +74,7 @@ class Temporaries:
         for block in blocks:
             for value in (*raw.arguments(block), *(r for op in raw.ops_in(block) for r in op.results)):
                 users = _users_outside(value, region, inside)
-                if users and isinstance(value, OpResult) and isinstance(MODELS[type(value.op)], _FREE):
-                    raw.detach(value.op)
-                    raw.insert_before(first_op(entry), value.op)
-                elif users:
+                if users and not hoist_if_free(value, entry):
                     cell = self.declare(first_op(entry), value)
                     for user, top in users:
                         read = self.read(top, cell)
@@ -112,7 +107,7 @@ def cost_of_copy(blocks: Iterable[Block], limit: int) -> int | None:
             if model is None or op.regions or isinstance(model, sem.Slot | sem.Yield):
                 return None
             if op.next_op is not None:
-                cost += not isinstance(op, _ReadOp | _WriteOp) and not isinstance(model, (*_FREE, sem.Label))
+                cost += not isinstance(op, _ReadOp | _WriteOp) and not isinstance(model, (*FREE, sem.Label))
             elif any(_users_outside(result, cast(Region, block.parent), inside) for result in op.results):
                 return None  # There is no place for the write.
             if cost > limit:

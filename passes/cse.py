@@ -31,7 +31,7 @@ class Computed(df.Forward[Done]):
 
     def __init__(self, function: Operation, surroundings: Surroundings):
         self.surroundings, self.copies = surroundings, Copies(function)
-        self._numbers: dict[int, int] = {}
+        self._numbers: dict[int, tuple[int, Attribute]] = {}
         self._attributes: dict[Attribute, int] = {}
         self._latest: tuple[Operation | None, Hashable] = None, None
 
@@ -73,10 +73,11 @@ class Computed(df.Forward[Done]):
         return type(op), *names, *details, *op.attributes, *map(self._number, parts)
 
     def _number(self, attribute: Attribute) -> int:
-        """Attributes are slow to hash."""
+        """Attributes are slow to hash. Each is kept, so that no other can come to have its `id`."""
         if id(attribute) not in self._numbers:
-            self._numbers[id(attribute)] = self._attributes.setdefault(attribute, -1 - len(self._attributes))
-        return self._numbers[id(attribute)]
+            number = self._attributes.setdefault(attribute, -1 - len(self._attributes))
+            self._numbers[id(attribute)] = number, attribute
+        return self._numbers[id(attribute)][0]
 
     def show(self, done: Done) -> object:
         return {result for _, op in done.items() for result in op.results}

@@ -4,7 +4,6 @@ from enum import Flag, auto
 from functools import cache, reduce
 from itertools import compress
 from operator import or_
-from typing import cast
 
 from xdsl.ir import Operation, OpResult
 
@@ -38,12 +37,12 @@ def function_effects(module: Operation) -> Summaries[Effects]:
 
 
 def _declared(function: Operation) -> Effects | None:
-    model = cast(sem.Function, sem.model_of(function)).declared(function)
+    model = sem.function_model(function).declared(function)
     return None if model is None else _effects(model.reads, model.writes, False)
 
 
 def _summarize(function: Operation, summaries: Summaries[Effects]) -> Effects:
-    if not cast(sem.Function, sem.model_of(function)).is_plain(function):
+    if not sem.function_model(function).is_plain(function):
         return Effects.ANY
     loops = Loops(function)
     graph, may_loop = loops.graph, not all(is_counted(loops, loop) for loop in loops.loops)

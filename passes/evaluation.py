@@ -70,7 +70,7 @@ class Machine:
         return self._results[number, arguments]
 
     def _run(self, function: Operation, arguments: Passed, depth: int) -> Passed | None:
-        known, function_model = Path(), cast(sem.Function, sem.model_of(function))
+        known, function_model = Path(), sem.function_model(function)
         block = cast(Block, function_model.body(function).first_block)
         while self.steps > 0 and function_model.is_plain(function):
             known.set(raw.arguments(block), arguments)

@@ -16,6 +16,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from .. import semantics as sem
+from ..dataflow.blocks import insert_at
 from ..semantics import raw
 from ..semantics.constants import int_width
 from ..semantics.structured import Bounds, senders
@@ -35,8 +36,7 @@ class Flatten(ModulePass):
 
 
 def flatten(function: Operation) -> None:
-    model = sem.model_of(function)
-    assert isinstance(model, sem.Function)
+    model = sem.function_model(function)
     body = model.body(function)
     if first_nested(body) is None:
         return
@@ -104,11 +104,6 @@ class _Flattener:
             raw.erase(sender)
         return blocks
 
-    def emit(self, before: Operation, op: Operation) -> Operation:
-        op.location = before.location
-        raw.insert_before(before, op)
-        return op
-
     def target(self, edge: sem.Edge) -> Block:
         return edge.target if isinstance(edge.target, Block) else self.done
 
@@ -120,11 +115,11 @@ class _Flattener:
         elif first.value is not None:
             branch = self.build.conditional(first.selector, targets[0], targets[1], arguments, arguments)
         else:
-            flag = self.emit(sender, arith.IndexCastOp(first.selector, i64))
+            flag = insert_at(sender, arith.IndexCastOp(first.selector, i64))
             values = [edge.value or 0 for edge in others]
             cases = DenseIntElementsAttr.from_list(VectorType(i64, [len(values)]), values)
             branch = cf.SwitchOp(flag, targets[0], (), cases, targets[1:], [()] * len(values))
-        self.emit(sender, branch)
+        insert_at(sender, branch)
 
     def count(self, bounds: Bounds, ways: Sequence[tuple[Operation, Sequence[sem.Edge]]]) -> None:
         """One test before the loop and one at the end of each trip, which is the form that LLVM wants."""
@@ -133,11 +128,11 @@ class _Flattener:
         body = self.target(entry)
 
         def go_on(sender: Operation, test: Operation, at: SSAValue, carried: Sequence[SSAValue]) -> None:
-            holds = self.emit(sender, test).results[0]
-            self.emit(sender, self.build.conditional(holds, body, self.done, [at, *carried], carried))
+            holds = insert_at(sender, test).results[0]
+            insert_at(sender, self.build.conditional(holds, body, self.done, [at, *carried], carried))
 
         # If this overflows, the loop ends and nothing uses it.
-        following = self.emit(last, arith.AddiOp(counter, step, overflow=_NSW)).results[0]
+        following = insert_at(last, arith.AddiOp(counter, step, overflow=_NSW)).results[0]
         test = (counter, self.last_start(bounds)) if _may_overflow(bounds) else (following, stop)
         go_on(op, arith.CmpiOp(start, stop, "slt"), start, entry.arguments or ())
         go_on(last, arith.CmpiOp(*test, "slt"), following, last.operands)
@@ -145,10 +140,10 @@ class _Flattener:
     def last_start(self, bounds: Bounds) -> SSAValue:
         """A trip that starts here or later is the last. It is `stop - step`, held at the least integer."""
         of = bounds.step.type
-        least = self.emit(self.op, self.build.constant(-1 << int_width(of) - 1, of))
-        lowest = self.emit(self.op, arith.AddiOp(least, bounds.step))
-        stop = self.emit(self.op, arith.MaxSIOp(bounds.stop, lowest))
-        return self.emit(self.op, arith.SubiOp(stop, bounds.step)).results[0]
+        least = insert_at(self.op, self.build.constant(-1 << int_width(of) - 1, of))
+        lowest = insert_at(self.op, arith.AddiOp(least, bounds.step))
+        stop = insert_at(self.op, arith.MaxSIOp(bounds.stop, lowest))
+        return insert_at(self.op, arith.SubiOp(stop, bounds.step)).results[0]
 
 
 def _may_overflow(bounds: Bounds) -> bool:

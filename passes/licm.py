@@ -8,7 +8,7 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from .. import semantics as sem
 from ..dataflow import Editor
-from ..dataflow.blocks import block_like, first_op, retarget
+from ..dataflow.blocks import FREE, block_like, hoist_if_free, retarget
 from ..semantics import raw
 from ..semantics.constants import int_width
 from ..semantics.evaluate import DIVISIONS
@@ -22,7 +22,6 @@ from .surroundings import Surroundings, function_pass
 MAX_SPECULATED = 3
 """So many ops go before the guard of a loop, to save a block of their own and its jump."""
 _STOPS = Effects.FAILS | Effects.DIVERGES
-_FREE = (sem.Literal, sem.Global)
 """These cost nothing, so they move only for the sake of an op that uses them."""
 
 
@@ -80,7 +79,7 @@ class _Hoister:
             node, child = graph.numbers[id(start)], children.get(id(start))
             is_sure = goes_on and all(tree.dominates(node, latch) for latch in latches)
             for op in graph.segments[node].ops if child is None else self.before[child]:
-                if not isinstance(MODELS[type(op)], _FREE):
+                if not isinstance(MODELS[type(op)], FREE):
                     yield op, is_sure
             goes_on = goes_on and child is None and not self.loops.leaves(start, loop)
 
@@ -113,7 +112,7 @@ class _Hoister:
 
     def is_invariant(self, value: SSAValue, loop: Loop) -> bool:
         owner = value.owner
-        if isinstance(owner, Operation) and isinstance(MODELS[type(owner)], _FREE):
+        if isinstance(owner, Operation) and isinstance(MODELS[type(owner)], FREE):
             return True
         return self.left.get(id(owner)) is loop or not loop.holds(self.loops.innermost(owner))
 
@@ -140,15 +139,9 @@ class _Hoister:
         entry = cast(Block, self.editor.body.first_block)
         for op in ops:
             for value in raw.operands(op):
-                if (
-                    isinstance(value, OpResult)
-                    and isinstance(MODELS[type(value.op)], _FREE)
-                    and value.op.parent is not entry
-                ):
-                    raw.detach(value.op)
-                    raw.insert_before(first_op(entry), value.op)
-            raw.detach(op)
-            raw.insert_before(anchor, op)
+                if isinstance(value, OpResult) and value.op.parent is not entry:
+                    hoist_if_free(value, entry)
+            raw.move_before(anchor, op)
 
 
 def _is_entered(head: Block) -> bool:

@@ -27,8 +27,7 @@ def hoist_buffers(body: Region, ops: Iterable[Operation]) -> None:
             continue
         is_small = prod(cast(MemRefType, buffer.type).get_shape()) <= SMALL
         if (anchor := first_op(entry) if is_small else loops[-1] if loops else op) is not op:
-            raw.detach(op)
-            raw.insert_before(anchor, op)
+            raw.move_before(anchor, op)
 
 
 def _loops_round(op: Operation) -> list[Operation]:

@@ -1,7 +1,7 @@
 """What a function says of null pointers, and what those of the C library do."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, StringAttr
 from xdsl.ir import Operation, SSAValue
@@ -46,7 +46,7 @@ def join_contracts(a: Contract, b: Contract) -> Contract:
 
 
 def contract_of_declaration(function: Operation) -> Contract:
-    model = cast(sem.Function, sem.model_of(function))
+    model = sem.function_model(function)
     name = model.name(function)
     needs = _LIBC_NEEDS.get(name, frozenset[int]()).union(model.nonnull_parameters(function))
     return Contract(name in _MAY_GIVE_NULL.split(), needs)

@@ -18,9 +18,7 @@ class References:
 
     def __init__(self, surroundings: Surroundings):
         module = surroundings.module
-        self.functions = {
-            model.name(op): op for op, model in sem.functions_in(module) if op.parent_op() is module
-        }
+        self.functions = sem.functions_by_name(module)
         self.calls: dict[str, list[tuple[Operation, Operation]]] = {name: [] for name in self.functions}
         """The direct calls of each, with the functions that they are in."""
         self.named: dict[Operation | None, list[str]] = {None: [*surroundings.exports]}

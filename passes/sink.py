@@ -32,8 +32,7 @@ def sink_ops(function: Operation, surroundings: Surroundings) -> bool:
             there = loops.at(home)
             is_rarer = _is_behind_branch(home) if there is loop else there is None or there.holds(loop)
             if is_rarer and model.is_removable(op, sem.literal) and editor.may("sink to its use", op):
-                raw.detach(op)
-                raw.insert_before(first_op(home), op)
+                raw.move_before(first_op(home), op)
     return editor.count > 0
 
 

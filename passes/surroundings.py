@@ -1,7 +1,7 @@
 """What an optimization may ask about the module that it works in, and how one becomes a pass."""
 
-from collections.abc import Callable, Generator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,10 +17,11 @@ from ..dataflow.speculation import recording
 from ..semantics import Data, Label, Literal, defined_functions, raw
 from ..semantics.collection import collection_paused
 from ..semantics.registry import MODELS
+from ..semantics.scopes import holding
 from .effects import Effects, function_effects
 from .evaluation import Machine
 from .rules.rule import Rule, rules_in
-from .rules.settings import Settings, current_settings
+from .rules.settings import current_settings
 
 GROWTH, SPARE_OPS = 0.2, 20
 """Each budget is this part of the module's size, and this many ops more."""
@@ -30,14 +31,9 @@ STEPS_PER_OP, SPARE_STEPS = 5, 30_000
 _exports: ContextVar[Sequence[str]] = ContextVar("exports", default=())
 
 
-@contextmanager
-def exporting(*names: str) -> Generator[None]:
+def exporting(*names: str) -> AbstractContextManager[object]:
     """Have the passes run inside take these functions for public ones."""
-    token = _exports.set((*_exports.get(), *names))
-    try:
-        yield
-    finally:
-        _exports.reset(token)
+    return holding(_exports, (*_exports.get(), *names))
 
 
 def exported() -> Sequence[str]:
@@ -67,7 +63,7 @@ class Surroundings:
 
     def __init__(self, module: ModuleOp):
         self.module = module
-        self.rules = [Rule(op) for op in (*rules_in(module), *(current_settings.get() or Settings()).rules)]
+        self.rules = [Rule(op) for op in (*rules_in(module), *current_settings.get().rules)]
         self.reserved = {name for rule in self.rules for name in rule.left_callees}
         """The functions that rules look for. A call to one stays as it is while its results are used."""
         self.exports = {*exported(), *self.reserved}

@@ -75,8 +75,7 @@ def _join_chain(editor: Editor, branch: Operation, choice: _Choice) -> None:
     for op in (
         op for block in links for op in raw.ops_in(block) if isinstance(MODELS[type(op)], sem.Literal)
     ):
-        raw.detach(op)
-        raw.insert_before(branch, op)
+        raw.move_before(branch, op)
     selector = branch.operands[0]
     replace_terminator(branch, switch)
     erase_blocks(links)

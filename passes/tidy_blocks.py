@@ -10,6 +10,7 @@ from ..dataflow import Editor
 from ..dataflow.blocks import (
     erase_blocks,
     first_op,
+    insert_at,
     reached_and_not,
     regions_of,
     replace_terminator,
@@ -149,8 +150,7 @@ def _select_instead(editor: Editor, op: Operation, condition: SSAValue, at: int)
     (target, yes), (_, no) = ways(op)
     if (select := editor.build.select(condition, yes[at], no[at])) is None:
         return
-    select.location = op.location
-    raw.insert_before(op, select)
+    insert_at(op, select)
     if editor.may("select in place of a branch", op):
         jump_instead(op, (target, [*yes[:at], *select.results, *yes[at + 1 :]]), editor.build)
     else:

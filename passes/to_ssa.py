@@ -161,12 +161,10 @@ class _ValueFlow:
         return frontiers
 
     def _walk(self, possible: Sequence[int]) -> None:
-        held, history, reads, parents = (
-            list[_Source]([None] * len(self.variables)),
-            self.history,
-            self.reads,
-            self.tree.parent,
-        )
+        held = list[_Source]([None] * len(self.variables))
+        history = self.history
+        reads = self.reads
+        parents = self.tree.parent
         path: list[tuple[int, dict[int, _Source]]] = []
         """The nodes that dominate this one, each with what the variables that it sets held before."""
         for time, node in enumerate(self.tree.preorder):
@@ -230,7 +228,7 @@ class _Roles(dict[type[Operation], tuple[int, int] | None]):
 class _Edit:
     def __init__(self, flow: _ValueFlow, chosen: set[int]):
         self.flow, self.chosen, self.entry = flow, chosen, cast(Block, flow.graph.starts[0])
-        self.build = cast(sem.Function, sem.model_of(cast(Operation, self.entry.parent_op()))).build
+        self.build = sem.function_model(cast(Operation, self.entry.parent_op())).build
         self.types = [cast(Attribute, cell_type(variable)) for variable in flow.variables]
         self.parameters: dict[int, dict[int, SSAValue]] = {}
         self.initial: dict[tuple[Attribute, sem.Const | None], Operation] = {}

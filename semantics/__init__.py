@@ -34,7 +34,16 @@ from .models import (
     Write,
 )
 from .phases import Phase
-from .registry import defined_functions, edges_of, functions_in, literal, model_of, register
+from .registry import (
+    defined_functions,
+    edges_of,
+    function_model,
+    functions_by_name,
+    functions_in,
+    literal,
+    model_of,
+    register,
+)
 from .structured import Counted, Structured, Yield, loop_entered
 from .variables import initial_value
 from .verifier import verify
@@ -83,6 +92,8 @@ __all__ = [
     "defined_functions",
     "edges_of",
     "folds",
+    "function_model",
+    "functions_by_name",
     "functions_in",
     "initial_value",
     "literal",

@@ -7,8 +7,9 @@ from xdsl.dialects import cf
 from xdsl.ir import Operation
 
 from .constants import int_width, wrap
-from .models import Branch, Conditional, Jump, Plain, segment_sizes, set_segment_sizes
+from .models import Branch, Conditional, Jump, Plain
 from .registry import register
+from .sizes import segment_sizes, set_segment_sizes
 
 
 class _Switch(Branch):

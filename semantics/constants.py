@@ -31,6 +31,9 @@ _FLOAT_WIDTHS: dict[type[Attribute], int] = {Float32Type: 32, Float64Type: 64}
 _FORMATS = {32: struct.Struct("<f"), 64: struct.Struct("<d")}
 SIGNIFICAND_BITS = {32: 24, 64: 53}
 
+MAX_WIDTH = 4096
+"""Of an integer type in a file. LLVM takes minutes over much wider ones."""
+
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Float:

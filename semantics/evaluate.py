@@ -201,11 +201,6 @@ def _float_comparison(if_unordered: bool, function: Callable[[float, float], boo
     return evaluate
 
 
-OVERFLOW_BITS = {"nsw": 1, "nuw": 2}
-"""As the llvm dialect holds them in an integer `overflowFlags`."""
-ADDRESS_BITS = {"inbounds": 3, "nusw": 2, "nuw": 4}
-"""As it holds them in the `noWrapFlags` of a getelementptr. `inbounds` implies `nusw`."""
-
 # In the order of MLIR's predicate numbers, and under LLVM's names.
 INT_COMPARISONS: dict[str, Evaluator] = {
     "eq": _int_comparison(signed, operator.eq),

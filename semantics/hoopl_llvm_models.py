@@ -8,8 +8,9 @@ from xdsl.ir import Operation
 from ..dialects import hoopl_llvm
 from .constants import int_width, wrap
 from .evaluate import OPERATIONS, Evaluator
-from .models import Branch, Compare, Compute, Literal, Plain, segment_sizes, set_segment_sizes
+from .models import Branch, Compare, Compute, Literal, Plain
 from .registry import register
+from .sizes import segment_sizes, set_segment_sizes
 
 
 class _Switch(Branch):

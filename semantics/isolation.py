@@ -3,26 +3,22 @@
 import os
 import pickle
 import signal
-from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from tempfile import TemporaryFile
 from typing import TypeVar
 
 from .errors import CompileError
+from .scopes import holding
 
 T = TypeVar("T")
 _is_isolating = ContextVar("isolating", default=False)
 
 
-@contextmanager
-def isolating_llvm() -> Generator[None]:
+def isolating_llvm() -> AbstractContextManager[object]:
     """Only for a process with one thread, since it forks."""
-    token = _is_isolating.set(True)
-    try:
-        yield
-    finally:
-        _is_isolating.reset(token)
+    return holding(_is_isolating, True)
 
 
 def in_llvm(work: Callable[[], T]) -> T:

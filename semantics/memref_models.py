@@ -68,10 +68,8 @@ class _Global(Data):
 @folds(memref.DimOp)
 def _fixed_size(op: memref.DimOp, ir: Values) -> Folded:
     source = inner.source if isinstance(inner := ir.definition(op.source), memref.CastOp) else op.source
-    shape, axis = (
-        source.type.get_shape() if isinstance(source.type, MemRefType) else (),
-        ir.constant(op.index),
-    )
+    shape = source.type.get_shape() if isinstance(source.type, MemRefType) else ()
+    axis = ir.constant(op.index)
     return (
         shape[axis]
         if isinstance(axis, int) and 0 <= axis < len(shape) and shape[axis] != DYNAMIC_INDEX

@@ -7,25 +7,25 @@ An op with no model may do anything, and no built-in pass changes it.
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple, TypeAlias, cast
 
 from xdsl.dialects.builtin import (
-    I32,
-    DenseArrayBase,
     FunctionType,
     IntegerAttr,
     StringAttr,
     SymbolRefAttr,
     UnitAttr,
-    i32,
+    i64,
 )
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from . import raw
 from .builder import OpBuilder
 from .constants import Const, from_attribute
-from .evaluate import DIVISIONS, FLOAT_COMPARISONS, INT_COMPARISONS, OPERATIONS, OVERFLOW_BITS, Evaluator
+from .evaluate import DIVISIONS, FLOAT_COMPARISONS, INT_COMPARISONS, OPERATIONS, Evaluator
+from .flags import flags_of
+from .sizes import segment_sizes, set_segment_sizes
 
 ConstantOf: TypeAlias = Callable[[SSAValue], Const | None]
 _Test: TypeAlias = Callable[[Operation], bool]
@@ -98,16 +98,9 @@ class Compute(Model):
         return Compute(operation, undefined=operation in DIVISIONS)
 
     def flags(self, op: Operation) -> frozenset[str]:
-        """Such as `nsw`, `isExact` or `nnan`. Each makes the op's result poison in more cases."""
-        flags: set[str] = set()
-        for name, value in op.properties.items():
-            if isinstance(value, UnitAttr):
-                flags.add(name)
-            elif name == "overflowFlags" and isinstance(value, IntegerAttr):
-                flags.update(flag for flag, bit in OVERFLOW_BITS.items() if value.value.data & bit)
-            elif isinstance(members := getattr(value, "data", None), tuple | frozenset):
-                flags.update(map(str, members))
-        return frozenset(flags)
+        """Such as `nsw`, `exact` or `nnan`. Each makes the op's result poison in more cases."""
+        own = (name for name, value in op.properties.items() if isinstance(value, UnitAttr))
+        return frozenset((*flags_of(op), *own))
 
     def evaluator(self, op: Operation) -> Evaluator:
         return OPERATIONS[self.operation] if isinstance(self.operation, str) else self.operation
@@ -126,6 +119,11 @@ class Select(Compute):
 
 
 _PREDICATES = {"icmp": list(INT_COMPARISONS), "fcmp": list(FLOAT_COMPARISONS)}
+
+
+@cache
+def predicate_attribute(name: str, operation: str = "icmp") -> Attribute:
+    return IntegerAttr(_PREDICATES[operation].index(name), i64)
 
 
 class Compare(Compute):
@@ -391,24 +389,6 @@ class Branch(Terminator):
         return cases.index(selector if selector in cases else None)  # pyright: ignore[reportArgumentType]
 
 
-def segment_sizes(op: Operation, name: str = "operandSegmentSizes") -> Sequence[int]:
-    return _sizes_in(cast("DenseArrayBase[I32]", op.properties[name]).data.data)
-
-
-def set_segment_sizes(op: Operation, sizes: Sequence[int], name: str = "operandSegmentSizes") -> None:
-    op.properties[name] = _sizes_attribute(*sizes)
-
-
-@lru_cache(maxsize=4096)
-def _sizes_in(data: bytes) -> Sequence[int]:
-    return tuple(i32.iter_unpack(data))
-
-
-@lru_cache(maxsize=4096)
-def _sizes_attribute(*sizes: int) -> Attribute:
-    return DenseArrayBase.from_list(i32, sizes)
-
-
 class Conditional(Branch):
     """A branch on an i1 to two successors, with the property `operandSegmentSizes`."""
 
@@ -453,6 +433,11 @@ class Function(Fixture):
     def body(self, op: Operation) -> Region:
         """The body, which has no blocks in a declaration."""
         return op.regions[0]
+
+    def entry(self, op: Operation) -> Block:
+        if (block := self.body(op).first_block) is None:
+            raise ValueError(f"@{self.name(op)} is only declared, and has no body")
+        return block
 
     def signature(self, op: Operation) -> Signature:
         function_type = cast(FunctionType, op.properties["function_type"])

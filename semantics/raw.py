@@ -301,6 +301,11 @@ def detach(op: Operation) -> None:
     op.parent = op._prev_op = op._next_op = None
 
 
+def move_before(anchor: Operation, op: Operation) -> None:
+    detach(op)
+    insert_before(anchor, op)
+
+
 def erase(op: Operation) -> None:
     """Take `op` out of its block and off all use lists. Uses of its results are the caller's concern."""
     detach(op)

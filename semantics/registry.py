@@ -56,6 +56,13 @@ def model_of(op: Operation) -> Model | None:
     return MODELS[type(op)]
 
 
+def function_model(op: Operation) -> Function:
+    """The model of an op that must be a function."""
+    if not isinstance(model := MODELS[type(op)], Function):
+        raise ValueError(f"'{op.name}' is not a function")
+    return model
+
+
 def operation_of(op: Operation) -> str | None:
     """The key of `OPERATIONS` that `op` computes, if it has one."""
     model = MODELS[type(op)]
@@ -102,6 +109,12 @@ def functions_in(module: Operation) -> list[tuple[Operation, Function]]:
         elif isinstance(model, Module):
             found += functions_in(op)
     return found
+
+
+def functions_by_name(module: Operation) -> dict[str, Operation]:
+    """Those that a call in `module` can name without a path."""
+    ops = raw.ops_in(module.regions[0].block)
+    return {model.name(op): op for op in ops if isinstance(model := MODELS[type(op)], Function)}
 
 
 def defined_functions(module: Operation) -> list[Operation]:

@@ -202,9 +202,8 @@ class _Verifier:
 
 def check_call(op: Operation, model: Call, callee: Operation | None) -> None:
     """Check a direct call against the op that has its callee's name."""
-    name, function = model.callee(op), None if callee is None else MODELS[type(callee)]
-    if callee is None or not isinstance(function, Function):
-        raise CompileError(f"'{op.name}' calls @{name}, which is not a function in this module", op)
+    name = model.callee(op)
+    callee, function = _function(op, f"calls @{name}", callee)
     if (wanted := _CALLEES.get(op.name, callee.name)) != callee.name:
         raise CompileError(f"'{op.name}' calls @{name}, which is a '{callee.name}' and not a '{wanted}'", op)
     inputs, outputs, is_variadic = function.signature(callee)
@@ -214,11 +213,16 @@ def check_call(op: Operation, model: Call, callee: Operation | None) -> None:
 
 
 def _check_closure(op: Operation, model: Closure, callee: Operation | None) -> None:
-    name, function = model.callee(op), None if callee is None else MODELS[type(callee)]
-    if callee is None or not isinstance(function, Function):
-        raise CompileError(f"'{op.name}' names @{name}, which is not a function in this module", op)
+    name = model.callee(op)
+    callee, function = _function(op, f"names @{name}", callee)
     first = function.signature(callee).inputs[:-1][: len(op.operands)]
     _match(op, "it passes", op.operand_types, f"@{name} takes first", first)
+
+
+def _function(op: Operation, mention: str, symbol: Operation | None) -> tuple[Operation, Function]:
+    if symbol is None or not isinstance(model := MODELS[type(symbol)], Function):
+        raise CompileError(f"'{op.name}' {mention}, which is not a function in this module", op)
+    return symbol, model
 
 
 def _definitions(value: SSAValue) -> Sequence[SSAValue]:

@@ -12,7 +12,7 @@ from ..dialects.rules import RuleOp
 from ..frontends.mlir import MLIRReader
 from ..frontends.text import decode
 from ..passes.rules.rule import Rule, rules_in
-from ..semantics import CompileError, functions_in, verify
+from ..semantics import CompileError, functions_by_name, functions_in, verify
 from ..semantics.phases import phase_of
 
 
@@ -62,11 +62,10 @@ def verify_rules(module: ModuleOp, given: list[RuleOp], seconds: float) -> tuple
 
         lifted(module)
     rules = [*rules_in(module), *given]
-    functions = {model.name(op): op for op, model in functions_in(module) if op.parent_op() is module}
+    functions = functions_by_name(module)
     verdicts = [(op.rule_name.data, prove(Rule(op), seconds, functions)) for op in rules]
     wrong = sum(verdict.counterexample is not None for _, verdict in verdicts)
     proved = sum(verdict.is_proved for _, verdict in verdicts)
     lines = [f"{name}: {verdict}\n" for name, verdict in verdicts]
-    return "".join(lines) + f"{proved} proved, {len(rules) - proved - wrong} unproved, {wrong} wrong\n", int(
-        wrong > 0
-    )
+    lines.append(f"{proved} proved, {len(rules) - proved - wrong} unproved, {wrong} wrong\n")
+    return "".join(lines), 1 if wrong else 0

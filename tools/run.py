@@ -13,7 +13,7 @@ from xdsl.ir import Attribute
 
 from ..backends.c_runtime import start_as_c_does
 from ..backends.entry import Entry
-from ..backends.jit import Program, find_entry, functions_by_name
+from ..backends.jit import Program, definitions_by_name, find_entry
 from ..backends.native import UnknownSymbol
 from ..backends.process import LIBC, grow_stack, timed_in_child, write_after_program
 from ..dialects.hoopl import STACK_BYTES
@@ -32,7 +32,7 @@ def compile_entry(module: ModuleOp, options: Namespace, is_proc: bool) -> Callab
     """Gives what to call in a child process. `is_proc` says that the input was made of procedures."""
     with exporting(options.entry or "main"):
         module = as_graphs(module)
-    functions, stack = functions_by_name(module), module.attributes.get(STACK_BYTES)
+    functions, stack = definitions_by_name(module), module.attributes.get(STACK_BYTES)
     name = options.entry or ("main" if "main" in functions or not is_proc else next(iter(functions)))
     entry = find_entry(module, name)
     is_c_main = name == "main" and isinstance(entry.op, llvm.FuncOp)

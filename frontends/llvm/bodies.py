@@ -10,9 +10,10 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...dialects import hoopl_llvm
 from ...semantics import raw
+from ...semantics.sizes import sizes
 from .instructions import read_instruction
 from .scope import Line, Scope
-from .templates import Operand, Phi, Template, sizes
+from .templates import Operand, Phi, Template
 
 _NAME = r'(?:[-\w$.]+|"[^"]*")'
 _LOCAL = re.compile(rf'%{_NAME}|"[^"]*"')
@@ -86,10 +87,8 @@ class _Body:
 
     def read(self, parameters: dict[str, Attribute], lines: Sequence[str]) -> Region:
         # An entry block with no label has the number after those of the parameters.
-        label, block = (
-            f"%{sum(name[1:].isdigit() for name in parameters)}",
-            Block(arg_types=parameters.values()),
-        )
+        label = f"%{sum(name[1:].isdigit() for name in parameters)}"
+        block = Block(arg_types=parameters.values())
         entry, phis = block, dict[str, Attribute]()
         self.define(parameters, block.args)
         for line in _joined(lines):

@@ -10,9 +10,10 @@ from xdsl.ir import Attribute
 
 from ...dialects import hoopl_llvm
 from ...dialects.hoopl_llvm import HAS_MUSTTAIL, REENTERED
+from ...semantics.sizes import sizes
 from .attributes import Group, attribute_lists, read_convention, read_parameter_attributes
 from .scope import Line
-from .templates import Operand, Template, sizes
+from .templates import Operand, Template
 from .tokens import Unsupported, unquote
 from .types import POINTER, VOID
 

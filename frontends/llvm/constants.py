@@ -21,7 +21,7 @@ from xdsl.ir import Attribute
 from ...dialects.hoopl_llvm import POISON, UNDEF, ZERO, ExpressionAttr, SpellingAttr
 from ...semantics import raw
 from ...semantics.constants import float_width, int_width, to_attribute, wrap
-from ...semantics.evaluate import ADDRESS_BITS
+from ...semantics.flags import ADDRESS_BITS
 from .tokens import Tokens, Unsupported, unquote, unquote_bytes
 from .types import Types
 

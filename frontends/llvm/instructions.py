@@ -20,9 +20,10 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Operation
 
 from ...dialects import hoopl_llvm
-from ...dialects.hoopl_llvm import ORDERINGS, UNIT_FLAGS, ZERO
+from ...dialects.hoopl_llvm import ORDERINGS, ZERO
 from ...semantics.constants import integer_type, to_attribute
-from ...semantics.evaluate import ADDRESS_BITS, FLOAT_COMPARISONS, INT_COMPARISONS, OVERFLOW_BITS
+from ...semantics.flags import ADDRESS_BITS, OVERFLOW_BITS, UNIT_FLAGS
+from ...semantics.models import predicate_attribute
 from .calls import FAST_MATH, fast_math, read_call
 from .scope import Line
 from .templates import Phi, Template, element_pointer, field_type
@@ -98,19 +99,18 @@ def _compare(line: Line, opcode: str) -> Template:
     if isinstance(of, VectorType):
         lane, result = cast(VectorType, of).element_type, line.scope.types.vector(of.element_count(), i1)
     is_stock = isinstance(lane, IntegerType) if opcode == "icmp" else lane is of
-    number = list(INT_COMPARISONS if opcode == "icmp" else FLOAT_COMPARISONS).index(predicate)
     cls = (_STOCK if is_stock else _OURS)[opcode]
-    return _flagged(cls, flags, [left, line.operand(of)], result, predicate=to_attribute(number, i64))
+    return _flagged(
+        cls, flags, [left, line.operand(of)], result, predicate=predicate_attribute(predicate, opcode)
+    )
 
 
 @_reads("select")
 def _select(line: Line, opcode: str) -> Template:
-    flags, (test, condition), (of, yes), (_, no) = (
-        line.all_of(_FLAGS),
-        line.typed(),
-        line.typed(),
-        line.typed(),
-    )
+    flags = line.all_of(_FLAGS)
+    test, condition = line.typed()
+    of, yes = line.typed()
+    _, no = line.typed()
     return _flagged(llvm.SelectOp if test is i1 else hoopl_llvm.SelectOp, flags, [condition, yes, no], of)
 
 

@@ -174,11 +174,9 @@ class ModuleReader:
             self.scope.intrinsics[name] = tokens.words[-2]
             return None
         properties = {"sym_name": StringAttr(name), **self.linkage(tokens), "CConv": read_convention(tokens)}
-        result_attributes, result, _ = (
-            read_parameter_attributes(tokens, types),
-            types.read(tokens),
-            tokens.take(),
-        )
+        result_attributes = read_parameter_attributes(tokens, types)
+        result = types.read(tokens)
+        _ = tokens.take()
         parameters, attributes, is_variadic = dict[str, Attribute](), [], False
         for _ in tokens.items("("):
             if not (is_variadic := tokens.accept("...")):

@@ -7,12 +7,13 @@ from functools import cache
 from typing import NamedTuple, TypeAlias, cast
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import DenseArrayBase, IntegerAttr, UnitAttr, VectorType, i32
+from xdsl.dialects.builtin import IntegerAttr, UnitAttr, VectorType, i32
 from xdsl.ir import Attribute, Operation
 from xdsl.irdl import IRDLOperation, OptionalDef
 
 from ...dialects import hoopl_llvm
-from ...semantics.evaluate import ADDRESS_BITS
+from ...semantics.flags import ADDRESS_BITS
+from ...semantics.sizes import sizes
 from .types import Types
 
 Operand: TypeAlias = "int | str | Template"
@@ -58,11 +59,6 @@ def _defaults(cls: type[Operation] | None) -> dict[str, Attribute]:
 class Typed(NamedTuple):
     type: Attribute
     operand: Operand
-
-
-@cache
-def sizes(*counts: int) -> Attribute:
-    return DenseArrayBase.from_list(i32, counts)
 
 
 def element_pointer(

@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import ArrayAttr, IntAttr, StringAttr, VectorType
 from xdsl.ir import Attribute
 
 from ...dialects.hoopl_llvm import PACKED
-from ...semantics.constants import integer_type
+from ...semantics.constants import MAX_WIDTH, integer_type
 from .tokens import Tokens, Unsupported, unquote
 
 POINTER, VOID = llvm.LLVMPointerType(), llvm.LLVMVoidType()
@@ -21,7 +21,6 @@ _WORDS: dict[str, Attribute] = {
     "void": VOID,
     "ptr": POINTER,
 }
-_REFUSED = {"ppc_fp128", "x86_amx", "token", "metadata", "target", "label"}
 
 
 class Types:
@@ -54,6 +53,8 @@ class Types:
 
     def _read_new(self, word: str, tokens: Tokens, name: str = "") -> Attribute:
         if word[0] == "i" and word[1:].isdigit():
+            if int(word[1:]) > MAX_WIDTH:
+                raise Unsupported(f"an integer type of over {MAX_WIDTH:,} bits")
             return self._words.setdefault(word, integer_type(int(word[1:])))
         if word in self.definitions:
             # The name must not make an ordinary struct look packed.

@@ -4,26 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import cast
 
 from xdsl.dialects import arith, memref
-from xdsl.dialects.builtin import UNKNOWN_LOC, IntegerAttr, LocationAttr, MemRefType, i1, i64
+from xdsl.dialects.builtin import UNKNOWN_LOC, LocationAttr, MemRefType, i1, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...dialects import hoopl
 from ...semantics import raw
 from ...semantics.dominance import Dominators
-from ...semantics.evaluate import INT_COMPARISONS
 from ...semantics.hoopl_models import HooplBuilder
+from ...semantics.models import predicate_attribute
 from ...semantics.registry import folded
 
 _BUILD = HooplBuilder()
-
-
-@cache
-def _predicate(name: str) -> Attribute:
-    return IntegerAttr(list(INT_COMPARISONS).index(name), i64)
 
 
 class Code:
@@ -97,7 +91,9 @@ class Code:
 
     def compare(self, predicate: str, *operands: SSAValue | int) -> SSAValue:
         return self._folded(
-            raw.create(arith.CmpiOp, self._operands(operands), [i1], {"predicate": _predicate(predicate)})
+            raw.create(
+                arith.CmpiOp, self._operands(operands), [i1], {"predicate": predicate_attribute(predicate)}
+            )
         )
 
     def data(self, name: str, of: Attribute, shape: Sequence[int]) -> SSAValue:

@@ -162,11 +162,9 @@ class _Lifter:
             case hs.LambdaOp():
                 return self.closure(op.result, scope).value
             case hs.LetOp():
-                (inner,), (outer,), bound = (
-                    hs.parameters(op.bound),
-                    hs.parameters(op.body),
-                    hs.yielded(op.bound),
-                )
+                (inner,) = hs.parameters(op.bound)
+                (outer,) = hs.parameters(op.body)
+                bound = hs.yielded(op.bound)
                 is_lambda = isinstance(bound.owner, hs.LambdaOp)
                 named = (
                     self.closure(bound, scope, inner)

@@ -21,6 +21,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ...dataflow.order import components
+from ...semantics.names import Names
 from .code import Code
 
 
@@ -35,20 +36,14 @@ class Linker:
         self.tail_calls: dict[Code, list[_TailCall]] = {}
         self.pending: deque[Callable[[], object]] = deque()
         """Each builds a body that is still missing."""
-        self._names, self._globals = set(reserved), list[Operation]()
-
-    def fresh(self, stem: str) -> str:
-        name, number = stem, len(self._names)
-        while name in self._names:
-            name, number = f"{stem}.{number}", number + 1
-        self._names.add(name)
-        return name
+        self.names = Names(reserved)
+        self._globals: list[Operation] = []
 
     def procedure(
         self, name: str, inputs: Sequence[Attribute], outputs: Sequence[Attribute], is_public: bool = False
     ) -> Code:
         """The name of a public one must be reserved."""
-        code = Code(name if is_public else self.fresh(name), inputs, outputs)
+        code = Code(name if is_public else self.names.fresh(name), inputs, outputs)
         if not is_public:
             code.proc.attributes["sym_visibility"] = StringAttr("private")
         self.tail_calls[code] = []
@@ -56,7 +51,10 @@ class Linker:
 
     def data(self, stem: str, of: IntegerType, shape: Sequence[int], values: Sequence[int]) -> str:
         """Adds a global, which is constant if it is an array."""
-        name, initial = self.fresh(stem), DenseIntOrFPElementsAttr.from_list(TensorType(of, shape), values)
+        name, initial = (
+            self.names.fresh(stem),
+            DenseIntOrFPElementsAttr.from_list(TensorType(of, shape), values),
+        )
         self._globals.append(
             memref.GlobalOp.get(
                 StringAttr(name), MemRefType(of, shape), initial, constant=UnitAttr() if shape else None

@@ -14,7 +14,7 @@ from ...semantics.phases import phase_of
 from ..across_functions import DeadFunctions
 from ..rules.driver import Rules
 from ..rules.rule import rules_in
-from ..rules.settings import Settings, current_settings, using
+from ..rules.settings import current_settings, using
 from .fuse import fuse
 from .infer_types import infer_types
 from .lift_lambdas import lift_lambdas
@@ -47,10 +47,8 @@ def lifted(module: ModuleOp) -> Program[Lifted]:
 @contextmanager
 def lower_with_rules(ctx: Context, module: ModuleOp, inline: bool) -> Generator[None]:
     """The first half of `hoopl-optimize`, to be round the second. The program's own rules end here."""
-    settings, names = (
-        current_settings.get() or Settings(),
-        [op.rule_name.data for op in rules_in(lifted(module).module)],
-    )
+    settings = current_settings.get()
+    names = [op.rule_name.data for op in rules_in(lifted(module).module)]
     is_checked = settings.check is not None and any(name.startswith(settings.check) for name in names)
     if names:  # With none, the lowering and the later inliner do all that it would.
         with using(settings._replace(rules=(), check=settings.check if is_checked else None)):

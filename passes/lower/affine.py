@@ -21,7 +21,8 @@ from xdsl.ir.affine import (
     AffineSymExpr,
 )
 
-from .regions import before, inline, loop_nest, replace
+from ...dataflow.blocks import insert_at
+from .regions import inline, loop_nest, replace
 from .types import Unsupported
 
 _Binary = Callable[[SSAValue, SSAValue], Operation]
@@ -35,7 +36,7 @@ _RELATIONS = {AffineConstraintKind.eq: "eq", AffineConstraintKind.ge: "sge", Aff
 
 
 def _index(op: Operation, value: int) -> SSAValue:
-    return before(op, arith.ConstantOp(IntegerAttr(value, IndexType()))).result
+    return insert_at(op, arith.ConstantOp(IntegerAttr(value, IndexType()))).result
 
 
 def _fold(op: Operation, combine: _Binary, values: Sequence[SSAValue]) -> SSAValue:
@@ -43,7 +44,7 @@ def _fold(op: Operation, combine: _Binary, values: Sequence[SSAValue]) -> SSAVal
         raise Unsupported("its map has no results")
     result, *others = values
     for other in others:
-        result = before(op, combine(result, other)).results[0]
+        result = insert_at(op, combine(result, other)).results[0]
     return result
 
 
@@ -61,8 +62,8 @@ def _evaluate(op: Operation, formulas: AffineMap, operands: Sequence[SSAValue]) 
         if formula.kind is not AffineBinaryOpKind.Mod:
             return _fold(op, _ARITHMETIC[formula.kind], [a, b])
         remainder = _fold(op, arith.RemSIOp, [a, b])  # `mod` is never negative.
-        is_negative = before(op, arith.CmpiOp(remainder, _index(op, 0), "slt"))
-        return before(
+        is_negative = insert_at(op, arith.CmpiOp(remainder, _index(op, 0), "slt"))
+        return insert_at(
             op, arith.SelectOp(is_negative, _fold(op, arith.AddiOp, [remainder, b]), remainder)
         ).result
 
@@ -72,7 +73,7 @@ def _evaluate(op: Operation, formulas: AffineMap, operands: Sequence[SSAValue]) 
 def _as_scf(op: Operation, region: Region) -> Region:
     """Takes the region from the op."""
     if (end := region.first_block and region.block.last_op) is not None:
-        before(end, scf.YieldOp(*end.operands))
+        insert_at(end, scf.YieldOp(*end.operands))
         replace(end, ())
     return op.detach_region(region)
 
@@ -81,7 +82,7 @@ def _for(op: affine.ForOp) -> Sequence[SSAValue]:
     start = _fold(op, arith.MaxSIOp, _evaluate(op, op.lowerBoundMap.data, op.lowerBoundOperands))
     stop = _fold(op, arith.MinSIOp, _evaluate(op, op.upperBoundMap.data, op.upperBoundOperands))
     step = _index(op, op.step.value.data)
-    return before(op, scf.ForOp(start, stop, step, op.inits, _as_scf(op, op.body))).results
+    return insert_at(op, scf.ForOp(start, stop, step, op.inits, _as_scf(op, op.body))).results
 
 
 def _parallel(op: affine.ParallelOp) -> Sequence[SSAValue]:
@@ -89,10 +90,8 @@ def _parallel(op: affine.ParallelOp) -> Sequence[SSAValue]:
         raise Unsupported("its reductions have no lowering")
     low, high = op.lowerBoundsMap.data, op.upperBoundsMap.data
     split = low.num_dims + low.num_symbols
-    lows, highs = (
-        iter(_evaluate(op, low, op.operands[:split])),
-        iter(_evaluate(op, high, op.operands[split:])),
-    )
+    lows = iter(_evaluate(op, low, op.operands[:split]))
+    highs = iter(_evaluate(op, high, op.operands[split:]))
     bounds = [
         (
             _fold(op, arith.MaxSIOp, [*islice(lows, low_count)]),
@@ -110,20 +109,22 @@ def _parallel(op: affine.ParallelOp) -> Sequence[SSAValue]:
 
 def _if(op: affine.IfOp) -> Sequence[SSAValue]:
     region = op.condition.data
-    tests = [before(op, arith.ConstantOp(IntegerAttr(1, i1))).result]
+    tests = [insert_at(op, arith.ConstantOp(IntegerAttr(1, i1))).result]
     for each in region.constraints:
         a, b = _evaluate(op, AffineMap(region.num_dims, region.num_symbols, (each.lhs, each.rhs)), op.args)
-        tests.append(before(op, arith.CmpiOp(a, b, _RELATIONS[each.kind])).result)
+        tests.append(insert_at(op, arith.CmpiOp(a, b, _RELATIONS[each.kind])).result)
     holds, arms = _fold(op, arith.AndIOp, tests), [_as_scf(op, arm) for arm in op.regions]
-    return before(op, scf.IfOp(holds, op.result_types, arms[0], arms[1])).results
+    return insert_at(op, scf.IfOp(holds, op.result_types, arms[0], arms[1])).results
 
 
 def _load(op: affine.LoadOp) -> Sequence[SSAValue]:
-    return before(op, memref.LoadOp.get(op.memref, _evaluate(op, op.map.data, op.indices))).results
+    return insert_at(op, memref.LoadOp.get(op.memref, _evaluate(op, op.map.data, op.indices))).results
 
 
 def _store(op: affine.StoreOp) -> Sequence[SSAValue]:
-    return before(op, memref.StoreOp.get(op.value, op.memref, _evaluate(op, op.map.data, op.indices))).results
+    return insert_at(
+        op, memref.StoreOp.get(op.value, op.memref, _evaluate(op, op.map.data, op.indices))
+    ).results
 
 
 def _least(op: affine.ApplyOp | affine.MinOp) -> Sequence[SSAValue]:

@@ -19,7 +19,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from ...dialects import hoopl_llvm
 from ...semantics import raw
 from ...semantics.constants import integer_type
-from ...semantics.evaluate import OVERFLOW_BITS
+from ...semantics.flags import OVERFLOW_BITS
 from .emitter import Emitter, lowers
 from .instructions import OVERFLOW_FLAGS, Instructions
 from .types import Unsupported, lane_type, lower_type, suffix, with_lanes

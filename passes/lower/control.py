@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import hoopl, hoopl_llvm
 from ...semantics import Call, edges_of, model_of, raw
-from ...semantics.models import set_segment_sizes
+from ...semantics.sizes import set_segment_sizes
 from . import unranked
 from .emitter import Emitter, lowers
 from .types import pack_types, spread_types

@@ -69,7 +69,7 @@ def _divide(out: Instructions, a: SSAValue, b: SSAValue) -> SSAValue:
 def _word(out: Instructions, address: SSAValue) -> SSAValue:
     message = out.string(f"address %lld is outside the memory, whose {hoopl.MEMORY_WORDS} words start at 0")
     require(out, out.compare("ult", address, out.constant(hoopl.MEMORY_WORDS)), message, address)
-    name, words = out.symbols.fresh("hoopl.memory"), llvm.LLVMArrayType(hoopl.MEMORY_WORDS, i64)
+    name, words = out.symbols.taken.fresh("hoopl.memory"), llvm.LLVMArrayType(hoopl.MEMORY_WORDS, i64)
     out.symbols.added.append(llvm.GlobalOp(words, name, "internal", body=zeros(words)))
     return out.advance(out.address_of(name), address, i64, inbounds=True)
 

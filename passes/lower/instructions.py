@@ -29,7 +29,8 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...semantics import raw
 from ...semantics.constants import to_attribute, wrap
-from ...semantics.evaluate import ADDRESS_BITS, INT_COMPARISONS, OVERFLOW_BITS
+from ...semantics.flags import ADDRESS_BITS, OVERFLOW_BITS
+from ...semantics.models import predicate_attribute
 from .symbols import Symbols
 from .types import (
     POINTER,
@@ -47,11 +48,6 @@ _EXACT = {"fastmathFlags": llvm.FastMathAttr(None)}
 _NOT_ATOMIC = IntegerAttr(0, i64)
 _ONE_INDEX = DenseArrayBase.from_list(i32, [llvm.GEP_USE_SSA_VAL])
 _GEP_FLAGS = [IntegerAttr(0, i32), IntegerAttr(ADDRESS_BITS["nuw"], i32)]  # Without `nuw`, and with it.
-
-
-@cache
-def _predicate(name: str) -> Attribute:
-    return IntegerAttr(list(INT_COMPARISONS).index(name), i64)
 
 
 @cache
@@ -128,7 +124,7 @@ class Instructions:
 
     def compare(self, predicate: str, left: SSAValue, right: SSAValue) -> SSAValue:
         result = with_lanes(left.type, i1)
-        return self.value(llvm.ICmpOp, (left, right), result, predicate=_predicate(predicate))
+        return self.value(llvm.ICmpOp, (left, right), result, predicate=predicate_attribute(predicate))
 
     def select(self, condition: SSAValue, yes: SSAValue, no: SSAValue) -> SSAValue:
         return self.add(llvm.SelectOp(condition, yes, no)).res
@@ -180,7 +176,7 @@ class Instructions:
         return self.value(llvm.AddressOfOp, (), POINTER, global_name=SymbolRefAttr(name))
 
     def string(self, text: str) -> SSAValue:
-        name, size = self.symbols.fresh("hoopl.text"), len(text.encode()) + 1
+        name, size = self.symbols.taken.fresh("hoopl.text"), len(text.encode()) + 1
         value = StringAttr(text + "\0")
         self.symbols.added.append(
             llvm.GlobalOp(llvm.LLVMArrayType(size, i8), name, "private", constant=True, value=value)
@@ -242,7 +238,7 @@ class Instructions:
         symbols, inputs = self.symbols, [argument.type for argument in arguments]
         key = (build, *inputs, *options.values())
         if key not in symbols.helpers:
-            name = symbols.helpers[key] = symbols.fresh(f"hoopl.{build.__name__.lstrip('_')}")
+            name = symbols.helpers[key] = symbols.taken.fresh(f"hoopl.{build.__name__.lstrip('_')}")
             inner = Instructions(symbols)
             entry = inner.block = Block(arg_types=inputs)
             body, signature = Region(entry), llvm.LLVMFunctionType(inputs, next(iter(results), None))

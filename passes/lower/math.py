@@ -84,11 +84,9 @@ def _power(out: Instructions, base: SSAValue, exponent: SSAValue) -> SSAValue:
     """By squaring. LLVM's `powi` takes only an i32, and folds to other results than it runs to."""
     is_integer = isinstance(base.type, IntegerType)
     multiply = llvm.MulOp if is_integer else llvm.FMulOp
-    zero, one, unit = (
-        out.constant(0, exponent.type),
-        out.constant(1, exponent.type),
-        out.constant(1, base.type),
-    )
+    zero = out.constant(0, exponent.type)
+    one = out.constant(1, exponent.type)
+    unit = out.constant(1, base.type)
     is_negative = out.compare("slt", exponent, zero)
 
     def trip(product: SSAValue, square: SSAValue, bits: SSAValue) -> list[SSAValue]:

@@ -45,7 +45,7 @@ def count_references(function: Operation) -> None:
     live = {block: _references(cast(Used, facts.at(block)).values) for block in blocks}
     for block in blocks:
         *ops, last = raw.ops_in(block)
-        needed = _leave(last, live, cast(sem.Function, sem.model_of(function)).build)
+        needed = _leave(last, live, sem.function_model(function).build)
         for op in reversed(ops):
             _balance(op, needed)
         for argument in _references(block.args):
@@ -77,10 +77,8 @@ def _give(op: Operation, kept: Collection[SSAValue]) -> None:
 
 def _balance(op: Operation, needed: dict[SSAValue, None]) -> None:
     """Takes `needed` from what is live after the op to what is live before it."""
-    following, is_owned = (
-        cast(Operation, op.next_op),
-        isinstance(op, heap.NewOp) or isinstance(sem.model_of(op), sem.Call),
-    )
+    following = cast(Operation, op.next_op)
+    is_owned = isinstance(op, heap.NewOp) or isinstance(sem.model_of(op), sem.Call)
     for result in _references(op.results):
         _adjust(following, result, (result in needed) - is_owned)
         needed.pop(result, None)

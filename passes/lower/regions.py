@@ -1,20 +1,12 @@
 """Rewrites the ops with regions that `flatten` does not know into those that it does."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from xdsl.dialects import llvm, memref, scf
 from xdsl.ir import Block, Operation, SSAValue
 
+from ...dataflow.blocks import insert_at
 from ...semantics import raw
-
-OpT = TypeVar("OpT", bound=Operation)
-
-
-def before(anchor: Operation, op: OpT) -> OpT:
-    op.location = anchor.location
-    raw.insert_before(anchor, op)
-    return op
 
 
 def replace(op: Operation, values: Sequence[SSAValue]) -> None:
@@ -47,7 +39,7 @@ def loop_nest(
     body = Block([end := scf.YieldOp()], arg_types=[value.type for value in (bounds[0][0], *carried)])
     end.location = anchor.location
     end.operands = loop_nest(end, bounds[1:], body.args[1:], trip, [*counters, body.args[0]])
-    return before(anchor, scf.ForOp(*bounds[0], carried, body)).results
+    return insert_at(anchor, scf.ForOp(*bounds[0], carried, body)).results
 
 
 def expand_parallel(op: scf.ParallelOp) -> None:
@@ -64,7 +56,7 @@ def expand_parallel(op: scf.ParallelOp) -> None:
 
 
 def expand_alloca_scope(op: memref.AllocaScopeOp) -> None:
-    stack = before(op, llvm.StackSaveOp())
+    stack = insert_at(op, llvm.StackSaveOp())
     results = tuple(inline(op.scope.block, (), op).operands)
-    before(op, llvm.StackRestoreOp(stack.results[0]))
+    insert_at(op, llvm.StackRestoreOp(stack.results[0]))
     replace(op, results)

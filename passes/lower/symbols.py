@@ -7,6 +7,7 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 
 from ...dialects import hoopl
+from ...semantics.names import Names
 
 FAIL = "hoopl.fail"
 """The function that a failed check calls, with a format for printf and one integer. It does not return."""
@@ -49,17 +50,10 @@ class Symbols:
     def __init__(self, ops: list[Operation], is_whole_program: bool):
         self.sources = {name: op for op in ops if (name := name_of(op)) is not None}
         self.renamed = {name: lowered_name(op, is_whole_program) for name, op in self.sources.items()}
-        self.taken = set(self.renamed.values())
+        self.taken = Names(self.renamed.values())
         self.added: list[Operation] = []
         """What the program needs beside its own functions and globals."""
         self.helpers: dict[Hashable, str] = {}
-
-    def fresh(self, stem: str) -> str:
-        name = stem
-        while name in self.taken:
-            name = f"{stem}.{len(self.taken) + len(name)}"
-        self.taken.add(name)
-        return name
 
     def hides(self, name: str) -> bool:
         """Whether the program exports a symbol of its own under this name."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
+from typing import Any
 
 from xdsl.ir import Operation
 
@@ -41,7 +41,7 @@ def warnings(phase: Phase, rules: Sequence[Rule]) -> Iterator[Diagnostic]:
         for name in rule.left_callees:
             if (number := phase.calls.named(name)) is not None and phase.source(number) is not None:
                 function = phase.calls.functions[number]
-                model = cast(sem.Function, sem.model_of(function))
+                model = sem.function_model(function)
                 shown, mark = model.source_name(function), model.delaying_mark(function, later)
                 causes.append(
                     f"may never fire, because {shown} may be inlined first. Mark {shown} with {mark}"

@@ -22,7 +22,7 @@ from .advice import explanations, phase_name, warnings
 from .identities import identities
 from .inliner import Inliner
 from .phase import Firing, Phase, Work, endless
-from .settings import Settings, current_settings
+from .settings import current_settings
 
 MAX_ROUNDS = 16
 """In one phase, not counting those that make the function smaller than it has been."""
@@ -51,7 +51,7 @@ class Inline(OptimizationPass):
 class Driver:
     def __init__(self, surroundings: Surroundings, has_rules: bool, has_identities: bool, inlines: bool):
         self.module, self.own = surroundings.module, surroundings.rules
-        self.settings, self.report = current_settings.get() or Settings(), current_reporter.get()
+        self.settings, self.report = current_settings.get(), current_reporter.get()
         self.rules = [*(self.own if has_rules else ()), *(identities() if has_identities else ())]
         self.inliner = Inliner(CallGraph(self.module)) if inlines else None
         self.counts: Counter[str] = Counter()

@@ -82,7 +82,7 @@ def is_small(function: Operation) -> bool:
 
 
 def can_inline(function: Operation) -> bool:
-    model, entry = cast(sem.Function, sem.model_of(function)), function.regions[0].first_block
+    model, entry = sem.function_model(function), function.regions[0].first_block
     if not model.is_plain(function):
         return False
     for op in function.regions[0].walk():

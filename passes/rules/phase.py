@@ -108,9 +108,7 @@ class Phase:
         """`rules` are those that are active."""
         self.number, self.module, self.rules, self.inliner = number, module, rules, inliner
         self.calls, self.index = CallGraph(module), RuleIndex(rules)
-        self.symbols = {
-            model.name(op): op for op, model in sem.functions_in(module) if op.parent_op() is module
-        }
+        self.symbols = sem.functions_by_name(module)
         self.effects = cache(partial(function_effects, module))
         self.sources: dict[int, Operation | None] = {}
         self._stacks: dict[Operation, int] = {}
@@ -217,10 +215,8 @@ class Phase:
         """To inline one of these would bring back the left side that a call of it has replaced."""
         spared: set[int] = set()
         for rule in (rule for rule in self.rules if rule.right_callees):
-            named, reached = (
-                {*map(self.calls.named, rule.left_callees)},
-                self.reached_from(*rule.right_callees),
-            )
+            named = {*map(self.calls.named, rule.left_callees)}
+            reached = self.reached_from(*rule.right_callees)
             if not rule.left_callees or None in named or not named.isdisjoint(reached):
                 spared |= reached - named
         return spared
@@ -236,7 +232,7 @@ class Phase:
         source = None if number is None else self.source(number)
         if (
             source is None
-            or not cast(sem.Function, sem.model_of(source)).fits_in(source, ir.env.function)
+            or not sem.function_model(source).fits_in(source, ir.env.function)
             or not self._has_stack(ir.env, call, source)
         ):
             return None

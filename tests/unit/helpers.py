@@ -9,13 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 import pytest
-from xdsl.context import Context
-from xdsl.universe import Universe
 
 from xdsl_hoopl.backends.jit import Program
 from xdsl_hoopl.backends.process import run_in_child
 from xdsl_hoopl.dataflow import limited_fuel
-from xdsl_hoopl.frontends.mlir import MLIRReader
+from xdsl_hoopl.frontends.mlir import MLIRReader, full_context
 from xdsl_hoopl.passes.const_prop import ConstProp
 from xdsl_hoopl.passes.dead_code import DeadCode
 from xdsl_hoopl.passes.table import PASSES
@@ -26,9 +24,7 @@ from xdsl_hoopl.tools.run import compile_entry
 ROOT = Path(__file__).parents[2]
 TOOLS = Path(sys.executable).parent
 BOTH = "hoopl-const-prop,hoopl-dead-code"
-CONTEXT = Context(allow_unregistered=True)
-for _name, _dialect in Universe.get_multiverse().all_dialects.items():
-    CONTEXT.register_dialect(_name, _dialect)
+CONTEXT = full_context(allow_unregistered=True)
 _OTHERS = ("hoopl-check-null", "hoopl-print-facts", "hoopl-to-llvm")
 OPTIMIZATIONS = [entry.load() for entry in PASSES if "graphs" in entry.takes and entry.name not in _OTHERS]
 

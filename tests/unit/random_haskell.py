@@ -91,10 +91,8 @@ class Generator:
         def loop():
             n, x = self.fresh(), self.fresh()
             step = e(of, (f"{name} ({n} - 1)", (other, of)), (n, INT), (x, other))
-            head, body = (
-                f"{name} ({n} :: Int) ({x} :: {spell(other)})",
-                f"if {n} <= 0 then {e(of, (x, other))} else {step}",
-            )
+            head = f"{name} ({n} :: Int) ({x} :: {spell(other)})"
+            body = f"if {n} <= 0 then {e(of, (x, other))} else {step}"
             return f"let {head} = {body} in {name} {rng.randint(0, 3)} {e(other)}"
 
         return [

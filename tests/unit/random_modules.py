@@ -156,10 +156,8 @@ class RichFunction(StructuredFunction):
 
     def divide(self):
         """Behind a guard, which `%p = 0` fails."""
-        divisor, name = (
-            self.rng.choice(["%p", self.value("i64")]),
-            self.rng.choice(["divsi", "remsi", "remui"]),
-        )
+        divisor = self.rng.choice(["%p", self.value("i64")])
+        name = self.rng.choice(["divsi", "remsi", "remui"])
         is_safe = self.emit(f"arith.cmpi sgt, {divisor}, {self.number(0)} : i64")
         self.lines.append(f"scf.if {is_safe} {{")
         outer, self.pool = self.pool, list(self.pool)
@@ -181,10 +179,8 @@ class RichFunction(StructuredFunction):
     def loop(self):
         """It counts up or down to a small bound, and may leave early."""
         rng, ((counter, _), (total, _), (result, _)) = self.rng, self.names(["i64"] * 3)
-        name, bounds = (
-            f"^l{self.count}",
-            [rng.choice([self.number(rng.randrange(5)), self.small()]) for _ in "ab"],
-        )
+        name = f"^l{self.count}"
+        bounds = [rng.choice([self.number(rng.randrange(5)), self.small()]) for _ in "ab"]
         predicate, step = rng.choice(
             [("slt", 1), ("sle", 1), ("slt", 2), ("sgt", -1), ("sge", -1), ("ult", 1)]
         )

@@ -202,11 +202,9 @@ class StructuredFunction(RandomFunction):
     def while_(self, types):
         inputs = [self.rng.choice(TYPES) for _ in range(self.rng.randrange(3))]
         (trip, _), *before = self.names(["i64", *inputs])
-        start, limit, one = (
-            self.emit("arith.constant 0 : i64"),
-            self.small(),
-            self.emit("arith.constant 1 : i64"),
-        )
+        start = self.emit("arith.constant 0 : i64")
+        limit = self.small()
+        one = self.emit("arith.constant 1 : i64")
         pairs = ", ".join([f"{trip} = {start}", *(f"{name} = {self.value(of)}" for name, of in before)])
         signature = f"({', '.join(['i64', *inputs])}) -> ({', '.join(['i64', *types])})"
         results = self.open(["i64", *types], f"scf.while ({pairs}) : {signature} {{")

@@ -27,6 +27,11 @@ PAST_LIMITS = {
     "tokens.hs": ("main = print [" + "1, " * 60_000 + "1]", "at most 100,000 tokens"),
     "types.hs": ("main = print (" + "id " * 40 + "1)", "over 5,000 parts"),
     "types.ll": ("@g = global " + "[1 x " * 10 * DEEP + "i8" + "]" * 10 * DEEP + " undef", "LLVM fails"),
+    "width.ll": ("declare void @f(i8000000)", "over 4,096 bits"),
+    "value.ll": (
+        "@g = global [9999999 x i8] undef define void @main() { load [9999999 x i8], ptr @g ret void }",
+        "at most 16,384 lanes or fields",
+    ),
     "assembly.ll": (
         'define void @main() { call void asm sideeffect "nonsense", ""() ret void }',
         "LLVM fails",

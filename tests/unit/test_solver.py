@@ -83,12 +83,10 @@ def test_each_shape_in_each_direction(closed_entry, closed_exit):
 @pytest.mark.parametrize("closed_exit", [False, True])
 def test_each_shape_is_rewritten_to_the_same_shape(closed_entry, closed_exit):
     start, away, x = fresh_label(), fresh_label(), hoopl.DeclareOp("x", i64).var
-    yes, five, six, read = (
-        BUILD.constant(1, i1),
-        BUILD.constant(5, i64),
-        BUILD.constant(6, i64),
-        hoopl.GetOp(x),
-    )
+    yes = BUILD.constant(1, i1)
+    five = BUILD.constant(5, i64)
+    six = BUILD.constant(6, i64)
+    read = hoopl.GetOp(x)
     arms = (Graph.middle(value, hoopl.SetOp(x, value.result)) for value in (five, six))
     graph = (Graph.first(start) if closed_entry else Graph.empty()) + Graph.middle(yes)
     graph += if_then_else(BUILD, yes.result, *arms) + Graph.middle(

@@ -1,0 +1,13 @@
+"""The benchmarks are run by hand, so this keeps them from going stale unseen."""
+
+from importlib import import_module
+
+import pytest
+from helpers import ROOT
+
+SCRIPTS = [path.stem for path in sorted((ROOT / "benchmarks").glob("*.py")) if path.stem != "measure"]
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_a_benchmark_loads(name):
+    assert callable(import_module(name).main)
