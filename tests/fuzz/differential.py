@@ -15,30 +15,28 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from io import StringIO
+from pathlib import Path
 from tempfile import TemporaryFile
 from traceback import format_exc
 from typing import NamedTuple
 
+sys.path.append(str(Path(__file__).parents[1] / "unit"))
+
 from choices import Choices, shrink
+from helpers import CONTEXT, OPTIMIZATIONS, optimize, parse
 from programs import program
-from xdsl.context import Context
+from random_memory import MALLOC
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.universe import Universe
 
 from xdsl_hoopl.backends.jit import Program
+from xdsl_hoopl.backends.mlir import MLIRWriter
 from xdsl_hoopl.backends.process import run_in_child
-from xdsl_hoopl.dataflow import limited_fuel
-from xdsl_hoopl.frontends.mlir import MLIRReader
-from xdsl_hoopl.passes.table import PASSES
-from xdsl_hoopl.semantics import verify
 
 INPUTS = [(0, 0), (1, 2), (3, -7), (-5, 1 << 40), (2, 2)]
 BATCH = 20
 """Programs are compiled together, since LLVM and MLIR are slow to start."""
-NOT_OPTIMIZATIONS = ("hoopl-check-null", "hoopl-print-facts", "hoopl-to-llvm")
-OPTIMIZATIONS = {
-    each.name: each for each in PASSES if "graphs" in each.takes and each.name not in NOT_OPTIMIZATIONS
-}
+PASSES = {each.name: each for each in OPTIMIZATIONS}
 PEER = [shutil.which(f"{name}-22") or shutil.which(name) for name in ("mlir-opt", "mlir-translate", "lli")]
 # MLIR 22 lowers the -1 of a `floordivsi` above 64 bits as 2**64 - 1, so it is given the floor spelled out.
 WIDE_FLOOR = re.compile(r"(%\w+) = arith.floordivsi (%\w+), (%\w+) : i128")
@@ -51,40 +49,38 @@ SPELLED_OUT = r"""\1_zero = arith.constant 0 : i128
 \1_rounded_up = arith.andi \1_inexact, \1_negative : i1
 \1_excess = arith.extui \1_rounded_up : i1 to i128
 \1 = arith.subi \1_quotient, \1_excess : i128"""
-CONTEXT = Context()
-for _name, _dialect in Universe.get_multiverse().all_dialects.items():
-    CONTEXT.register_dialect(_name, _dialect)
 
 
 class Case(NamedTuple):
     name: int
     pipeline: list[str]
     fuel: int | None
+    is_printed: bool
+    """The optimized program is printed and read again."""
     text: str
 
     def read(self):
-        return MLIRReader(CONTEXT, self.text, f"seed {self.name}").read()
+        return parse(self.text)
 
     def optimized(self):
-        module = self.read()
-        with limited_fuel(self.fuel):
-            for name in self.pipeline:
-                OPTIMIZATIONS[name].load()().apply(CONTEXT, module)
-                verify(module)
-        return module
+        module = optimize(self.read(), *map(PASSES.get, self.pipeline), fuel=self.fuel)
+        if not self.is_printed:
+            return module
+        MLIRWriter().emit(CONTEXT, module, text := StringIO())
+        return parse(text.getvalue())
 
 
 def make_case(choices, name):
     pipeline = ["hoopl-to-ssa"] * choices.chance(60) + ["hoopl-flatten"] * choices.chance(40)
-    pipeline += [choices.one_of(*OPTIMIZATIONS) for _ in range(1 + choices.below(5))]
+    pipeline += [choices.one_of(*PASSES) for _ in range(1 + choices.below(5))]
     fuel = choices.below(choices.one_of(20, 100, 500)) if choices.chance(40) else None
-    return Case(name, pipeline, fuel, program(choices, name))
+    return Case(name, pipeline, fuel, choices.chance(20), program(choices, name))
 
 
-def our_results(cases, read):
+def our_results(cases, read, level=0):
     """A line for each case. They are run in a child, which may crash or not end."""
-    ops = [op.parent.detach_op(op) for case in cases for op in [*read(case).ops]]
-    compiled = Program(ModuleOp(ops), [f"f{case.name}" for case in cases], level=0)
+    ops = {op.sym_name.data: op.parent.detach_op(op) for case in cases for op in [*read(case).ops]}
+    compiled = Program(ModuleOp([*ops.values()]), [f"f{case.name}" for case in cases], level)
     with TemporaryFile("w+") as output:
 
         def run():
@@ -99,10 +95,11 @@ def our_results(cases, read):
 
 
 def peer_results(cases):
-    dialects = ("math", "arith", "cf", "func", "ub")
-    lowering = ["--convert-scf-to-cf", "--finalize-memref-to-llvm"]
-    lowering += [*(f"--convert-{each}-to-llvm" for each in dialects), "--reconcile-unrealized-casts"]
-    text = WIDE_FLOOR.sub(SPELLED_OUT, "".join(case.text for case in cases))
+    # `func` comes before `memref`, whose lowering would declare a second `malloc`.
+    lowering = ["--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf"]
+    lowering += [f"--convert-{each}-to-llvm" for each in ("func", "math", "arith", "cf", "ub")]
+    lowering += ["--finalize-memref-to-llvm", "--reconcile-unrealized-casts"]
+    text = WIDE_FLOOR.sub(SPELLED_OUT, MALLOC + "".join(case.text.replace(MALLOC, "") for case in cases))
     for command in ([PEER[0], *lowering], [PEER[1], "--mlir-to-llvmir"]):
         text = subprocess.check_output(command, input=text, text=True)
     lines = [
@@ -123,9 +120,10 @@ def peer_results(cases):
 
 def fault(cases):
     """What goes wrong with these, or None. Its first line is the kind."""
+    level = 2 * (cases[0].name // BATCH % 3 == 1)  # Poison shows only when LLVM makes use of it.
     try:
         plain = our_results(cases, Case.read)
-        if (optimized := our_results(cases, Case.optimized)) != plain:
+        if (optimized := our_results(cases, Case.optimized, level)) != plain:
             return f"the passes change the result\nfrom {plain}\nto {optimized}"
     except Exception as error:
         return f"{type(error).__name__}\n{format_exc()}"

@@ -5,9 +5,9 @@ from importlib import import_module
 import pytest
 from helpers import ROOT
 
-SCRIPTS = [path.stem for path in sorted((ROOT / "benchmarks").glob("*.py")) if path.stem != "measure"]
+SCRIPTS = [path.stem for path in sorted((ROOT / "benchmarks").glob("*.py"))]
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_benchmark_loads(name):
-    assert callable(import_module(name).main)
+    assert import_module(name).__doc__

@@ -9,7 +9,7 @@ from helpers import ROOT
 from programs import program
 
 
-@pytest.mark.parametrize("first", [0, 20])
+@pytest.mark.parametrize("first", range(0, 120, 20))
 def test_random_pipelines_keep_the_results(first):
     assert differential.check(range(first, first + 20), shrinks=False) is None
 

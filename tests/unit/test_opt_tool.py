@@ -1,14 +1,14 @@
 """The command line: streams, files and errors."""
 
-import random
 import re
 import shutil
 import subprocess
 import sys
 
 import pytest
+from choices import Choices
 from helpers import BOTH, ROOT, opt_tool
-from random_programs import random_mlir
+from programs import program
 from xdsl.universe import XDSL_UNIVERSE
 
 from xdsl_hoopl.tools.universe import UNIVERSE
@@ -118,7 +118,10 @@ print([name for name in sys.modules if 'dataflow' in name or 'llvm' in name])"""
 
 
 def test_output_does_not_depend_on_the_hash_seed():
-    text = random_mlir(random.Random(1), 6)
-    runs = [opt_tool("-p", BOTH, "--fuel", 400, text=text, env={"PYTHONHASHSEED": seed}) for seed in "123"]
+    text = "".join(f"module {{ {program(Choices(seed), seed)} }}" for seed in range(6))
+    runs = [
+        opt_tool("-p", f"{BOTH},hoopl-optimize", "--fuel", 1500, text=text, env={"PYTHONHASHSEED": seed})
+        for seed in "123"
+    ]
     assert len({done.stdout for done in runs}) == 1
     assert "func.func @f5" in runs[0].stdout

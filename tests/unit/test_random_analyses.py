@@ -4,8 +4,9 @@ import os
 import random
 
 import pytest
+from choices import Choices
 from helpers import optimize, parse
-from random_programs import RandomFunction, StructuredFunction, random_mlir
+from programs import program
 from xdsl.dialects import arith, cf
 from xdsl.dialects.builtin import IntegerAttr, i1
 from xdsl.rewriter import InsertPoint, Rewriter
@@ -72,18 +73,17 @@ PASSES = [
 
 
 def results(module):
-    program = Program(module, ["f0"], level=0)
-    return [program.call("f0", *inputs) for inputs in INPUTS]
+    compiled = Program(module, ["f0"], level=0)
+    return [compiled.call("f0", *inputs) for inputs in INPUTS]
 
 
-def program(seed):
-    rng = random.Random(seed)
-    return rng, parse(random_mlir(rng, 1, StructuredFunction if seed % 4 else RandomFunction))
+def case(seed):
+    return random.Random(seed), parse(program(Choices(seed), 0))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_passes_keep_the_results_at_any_fuel(seed):
-    rng, module = program(seed)
+    rng, module = case(seed)
     expected = results(module)
     for _ in range(2):
         passes = rng.choices(PASSES, k=rng.randint(1, 3))
@@ -122,7 +122,7 @@ def assert_ranges(function):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_ranges_hold_when_the_program_runs(seed):
-    _, module = program(seed)
+    _, module = case(seed)
     assert assert_ranges(defined_functions(module)[-1]) > 0
     verify(module)
     compiled = Program(module, ["f0"], level=0)
@@ -131,7 +131,7 @@ def test_ranges_hold_when_the_program_runs(seed):
 
 @pytest.mark.parametrize("seed", SEEDS[::3])
 def test_the_built_in_analyses_keep_the_laws_and_observers_change_nothing(seed):
-    rng, module = program(seed)
+    rng, module = case(seed)
     passes, steps = [rng.choice(PASSES), ConstProp, DeadCode], []
     for report in ANALYSES.values():
         with checking_laws():

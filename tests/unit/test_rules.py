@@ -3,8 +3,9 @@
 import random
 
 import pytest
+from choices import Choices
 from helpers import call, op_names, optimize, parse
-from random_programs import RandomFunction, StructuredFunction, random_mlir
+from programs import program
 from rule_helpers import add, and_, compare, integer_rule, mul, or_, shl, side_function, smin, sub
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp
@@ -279,12 +280,12 @@ def test_marks_and_sizes(mark, body, is_inlined):
 @pytest.mark.parametrize("seed", range(12))
 def test_random_programs_keep_their_results_at_any_fuel(seed):
     def results(module):
-        program = Program(module, ["f"], level=0)
-        return [program.call("f", *inputs) for inputs in [(0, 0), (1, 2), (-5, 3)]]
+        compiled = Program(module, ["f"], level=0)
+        return [compiled.call("f", *inputs) for inputs in [(0, 0), (1, 2), (-5, 3)]]
 
     rng = random.Random(seed)
-    text = random_mlir(rng, 1, StructuredFunction if seed % 2 else RandomFunction)
-    text = text.replace("%q: i64) -> i64 {", "%q: i64) -> i64 attributes {hoopl.inline} {")
+    head = "@f0(%p: i64, %q: i64) -> i64"
+    text = program(Choices(seed), 0).replace(head, head + " attributes {hoopl.inline}")
     caller = """%c = arith.constant 2 : T  %a = func.call @f0(%x, %c) : (T, T) -> T
       %r = scf.for %i = %x to %c step %c iter_args(%s = %a) -> (T) : T {
         %b = func.call @f0(%s, %y) : (T, T) -> T  scf.yield %b : T }"""
