@@ -54,6 +54,8 @@ class Program:
         level: int = 3,
         shared_libs: Iterable[str | PathLike[str]] = (),
     ):
+        if isinstance(entries, str):
+            raise TypeError(f"the entries are a list of names, as in [{entries!r}]")
         functions, libraries = definitions_by_name(module), SharedLibraries(shared_libs)
         self.entries = {
             name: Entry(*functions[name]) if name in functions else find_entry(module, name)

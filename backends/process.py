@@ -9,6 +9,8 @@ import sys
 import time
 from collections.abc import Callable
 
+from ..semantics.isolation import fork
+
 _PR_SET_PDEATHSIG = 1
 LIBC = ctypes.CDLL(None)
 
@@ -45,14 +47,12 @@ def timed_in_child(work: Callable[[], int]) -> tuple[int, float]:
 def run_in_child(work: Callable[[], int]) -> int:
     """The status that `work` returns or exits with, or minus the signal that ended it."""
     flush_python()
-    child = os.fork()
+    child = fork()
     if child == 0:
         status = 1
         try:
             if sys.platform == "linux":  # An endless loop must not outlive us.
                 LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-            for number in (signal.SIGINT, signal.SIGPIPE):
-                signal.signal(number, signal.SIG_DFL)
             status = work()
         except ProgramFailure as failure:
             os.write(2, f"error: {failure}\n".encode())
@@ -73,4 +73,5 @@ def grow_stack(size: int) -> None:
 
 def write_after_program(text: str) -> None:
     """Print through libc, whose buffer may still hold what the program printed."""
-    LIBC.printf(b"%s", text.encode())
+    if LIBC.printf(b"%s", text.encode()) < 0 or LIBC.fflush(None):
+        raise ProgramFailure("cannot write the output")

@@ -13,7 +13,7 @@ from xdsl.ir import Block, BlockArgument, Operation, OpResult, Region, SSAValue
 from ..dialects.shapes import C, shape_of
 from ..semantics import Function, Slot, Structured, initial_value, model_of, raw
 from ..semantics.variables import cell_type
-from .edits import drop_parameters, inline
+from .commit_edits import drop_parameters, inline
 from .flow import BlockState, Flow, Node, results_of
 from .graph import EMPTY
 from .outcome import Outcome

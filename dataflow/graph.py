@@ -241,6 +241,8 @@ def place(graph: Graph[Any, Any]) -> Region:
 
 def _require(shape: Shape, maker: str, *ops: Operation) -> Sequence[Operation]:
     for op in ops:
+        if type(op) is list:  # pyright: ignore[reportUnnecessaryComparison]
+            raise TypeError(f"{maker} takes ops, and not a list of them")
         if shape_of(op) != shape:
             raise ShapeError(
                 f"{maker} takes {shape_name(shape)}, but '{op.name}' is {shape_name(shape_of(op))}"

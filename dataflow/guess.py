@@ -68,8 +68,8 @@ class Guess(View):
         """Queue the blocks that read a guess which the last visit to `block` changed."""
         watchers = block.watchers or {}
         for key, (seen, readers) in list(watchers.items()):
-            guess = self._guesses[key]
-            if guess[4] != block.visits or guess[:3] != seen:
+            constant, replacement, fact, _, made_in = self._guesses[key]
+            if made_in != block.visits or (constant, replacement, fact) != seen:
                 del watchers[key]
                 for reader, visit in readers.items():
                     if visit == reader.visits:

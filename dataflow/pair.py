@@ -23,6 +23,9 @@ def pair(first: type[Any], second: type[Any], name: str | None = None) -> type[D
 
     Its facts are pairs. The second's rewrite is tried on the first's replacement, or on the node.
     """
+    for half in (first, second):
+        if not isinstance(half, type):  # pyright: ignore[reportUnnecessaryIsInstance]
+            raise TypeError(f"pair takes the class {type(half).__name__}, and not an instance of it")
     passes = [
         half if issubclass(half, DataflowPass) else dataflow_pass(half.__name__, half)
         for half in (first, second)

@@ -95,7 +95,7 @@ def solve_forward(
             f"this graph is {shape_name(graph.shape)}, so it takes a fact for each of its `entries`"
         )
 
-    _check_lattice(analysis)
+    _check_analysis(analysis)
     narrows = analysis.lattice.narrow or (analysis.values and analysis.values.narrow)
     problem = Problem(analysis, graph, list(starts), rewrite, build or _builder(graph), env, {})
     return _solve(NarrowingSolver if narrows else ForwardSolver, problem, entry, starts)
@@ -116,12 +116,14 @@ def solve_backward(
         count = "one" if exit is UNREACHED else "no"
         raise ShapeError(f"this graph is {shape_name(graph.shape)}, so it takes {count} `exit` fact")
 
-    _check_lattice(analysis)
+    _check_analysis(analysis)
     problem = Problem(analysis, graph, (), rewrite, build or _builder(graph), env, {})
     return _solve(BackwardSolver, problem, exit, outside or {})
 
 
-def _check_lattice(analysis: object) -> None:
+def _check_analysis(analysis: object) -> None:
+    if isinstance(analysis, type):
+        raise TypeError(f"a solve takes an instance, as in {analysis.__name__}(), and not the class")
     if not isinstance(getattr(analysis, "lattice", None), Lattice):
         raise CompileError(f"{type(analysis).__name__} needs a `lattice`, as in `lattice = Lattice(join)`")
 

@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import MappingProxyType
 from typing import Any, TypeAlias, cast, get_args
 
-from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from ..semantics import Const, Declare, Literal, Load, Model, OpBuilder, Read, Structured, Write, raw
 from ..semantics.models import ConstantOf, on_variable
@@ -111,7 +111,9 @@ class View:
             constant, _, _, home, visit = guess
             if constant is not None and visit == home.visits:
                 return constant if home is self.block else self._known(key)[0]
-        if type(value) is OpResult and isinstance(model := MODELS[type(value.op)], Literal):
+        if type(value) is not OpResult:
+            _require_value(value)
+        elif isinstance(model := MODELS[type(value.op)], Literal):
             if key not in self._literals:
                 self._literals[key] = model.value(value.op)
             return self._literals[key]
@@ -129,7 +131,9 @@ class View:
 
     def fact_of(self, value: SSAValue) -> Any:
         """What a forward analysis with `values` knows of `value`, or None."""
-        return self._known(id(value))[2]
+        if (fact := self._known(id(value))[2]) is None and type(value) is not OpResult:
+            _require_value(value)
+        return fact
 
     def resolve(self, value: SSAValue) -> SSAValue:
         """The value that has replaced `value`, or else `value` itself."""
@@ -256,6 +260,11 @@ class View:
                 home.watchers[key] = guess[:3], {}
             home.watchers[key][1][reader] = reader.visits
         return guess
+
+
+def _require_value(value: object) -> None:
+    if type(value) is not BlockArgument and not isinstance(value, SSAValue):
+        raise TypeError(f"expected a value, such as `op.results[0]`, and not {type(value).__name__}")
 
 
 def read_only(env: Any) -> Any:

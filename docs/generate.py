@@ -1,18 +1,21 @@
 """Writes the pages that come from the code. Run `uv run docs/generate.py` when a test says so."""
 
-import dataclasses
 import inspect
 import re
 from importlib import import_module
 from pathlib import Path
 
-from xdsl_hoopl import dataflow
+from xdsl_hoopl import dataflow, semantics
 from xdsl_hoopl.passes.table import PASSES
+from xdsl_hoopl.tools.catalogue import options_of
 from xdsl_hoopl.tools.universe import UNIVERSE
 
 NOTE = "[generate.py](generate.py) writes this page from the code."
 VALUES = {
     "BOTTOM": "The least fact of `flat()` and `with_bottom()`.",
+    "ConstProp": "The pass `hoopl-const-prop`: `Constants` with the rewrite `propagate`.",
+    "DeadCode": "The pass `hoopl-dead-code`.",
+    "Const": "The type of a constant: an `int`, signed at the width of its type, or a `Float`.",
     "TOP": "The greatest fact of `flat()` and `with_top()`.",
     "UNREACHED": "What an edge's handler gives for an edge that cannot be taken.",
     "Replacement": "The type of what a rewrite gives: a `Graph`, `Constant`, `Values` or `Goto`.",
@@ -23,10 +26,12 @@ ENTRY_POINTS = {
     "frontends.proc": ["parse_proc"],
     "frontends.llvm.frontend": ["parse_llvm"],
     "frontends.haskell.frontend": ["parse_haskell"],
-    "semantics": ["verify", "register", "model_of", "literal", "CompileError", "Phase"],
+    "passes.optimize": ["Optimize"],
+    "passes.const_prop": ["ConstProp", "Constants"],
+    "passes.dead_code": ["DeadCode"],
     "passes.rules": ["make_rule", "using_rules"],
-    "passes.surroundings": ["function_pass"],
-    "backends.jit": ["jit"],
+    "passes.surroundings": ["function_pass", "exporting"],
+    "backends.jit": ["jit", "Program", "ProgramFailure"],
     "backends.llvm_text": ["llvm_text"],
     "backends.proc": ["proc_text"],
     "backends.haskell": ["haskell_text"],
@@ -47,14 +52,10 @@ def code(names):
 
 
 def pass_row(entry):
-    options = [
-        field.name + ("" if field.default is dataclasses.MISSING else f"={str(field.default).lower()}")
-        for field in dataclasses.fields(entry.load())
-    ]
     return (
         code([entry.name]),
         entry.summary,
-        code(options),
+        code(options_of(entry.load())),
         code(entry.takes),
         code(filter(None, [entry.gives])),
     )
@@ -87,8 +88,8 @@ def reference():
 
 def name_row(name, item):
     if not inspect.isfunction(item):
-        is_class = inspect.isclass(item) and not (item.__doc__ or "").startswith(f"{name}(")
-        return code([name]), summary(item) if is_class else VALUES[name]
+        assert name in VALUES or (inspect.isclass(item) and not item.__doc__.startswith(f"{name}(")), name
+        return code([name]), VALUES.get(name) or summary(item)
     parameters = [each.replace(annotation=each.empty) for each in inspect.signature(item).parameters.values()]
     return code(
         [name + re.sub(r"=<.*?0x\w+>|=<.*?>|=[a-z]\w+", "=…", str(inspect.Signature(parameters)))]
@@ -98,8 +99,9 @@ def name_row(name, item):
 def python():
     guides = "[Writing an analysis](writing-analyses.md) and [Writing a pass](writing-passes.md)"
     parts = ["# The Python interface", f"{NOTE} {guides} show how the parts fit."]
-    rows = (name_row(name, getattr(dataflow, name)) for name in sorted(dataflow.__all__, key=str.lower))
-    parts += "## `xdsl_hoopl.dataflow`", table(["Name", "Summary"], rows)
+    for package in (dataflow, semantics):
+        rows = (name_row(name, getattr(package, name)) for name in sorted(package.__all__, key=str.lower))
+        parts += f"## `{package.__name__}`", table(["Name", "Summary"], rows)
     rows = (
         (code([module]), *name_row(name, getattr(import_module(f"xdsl_hoopl.{module}"), name)))
         for module, names in ENTRY_POINTS.items()
@@ -107,7 +109,7 @@ def python():
     )
     return [
         *parts,
-        "## Reading, writing and running",
+        "## Reading, optimizing, writing and running",
         table(["Module of `xdsl_hoopl`", "Name", "Summary"], rows),
     ]
 

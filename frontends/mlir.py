@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, TypeVar
@@ -13,13 +14,14 @@ from xdsl.parser import AttrParser, Parser, ParserState
 from xdsl.universe import Universe
 from xdsl.utils.exceptions import MultipleSpansParseError, ParseError
 from xdsl.utils.lexer import Input, Location, Span
-from xdsl.utils.mlir_lexer import MLIRLexer
+from xdsl.utils.mlir_lexer import MLIRLexer, MLIRToken, MLIRTokenKind, StringLiteral
 
 from ..semantics import CompileError, Float
 from ..semantics.collection import collection_paused
 from ..semantics.constants import MAX_WIDTH, float_width
 from .mlir_syntax import SYNTAX, within_limit
 from .mlir_templates import TemplateParser
+from .text import BYTE_ORDER_MARK
 
 T = TypeVar("T")
 _NUMBERED_BLOCK = re.compile(r"\^[0-9]+")
@@ -44,6 +46,15 @@ def full_context(allow_unregistered: bool = False) -> Context:
 class _Lexer(MLIRLexer):
     # xDSL's own takes exponential time on a string that is not closed.
     _unescaped_characters_regex = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
+
+    def _lex_string_literal(self, start_pos: int) -> MLIRToken:
+        # xDSL takes `"\C3\A4"` for mere bytes, though that is how it and MLIR both print "ä".
+        token = super()._lex_string_literal(start_pos)
+        if token.kind is MLIRTokenKind.BYTES_LIT:
+            with suppress(UnicodeDecodeError):
+                StringLiteral.from_span(token.span).bytes_contents.decode()
+                return MLIRToken(MLIRTokenKind.STRING_LIT, token.span)
+        return token
 
 
 class MLIRReader(TemplateParser):
@@ -70,7 +81,7 @@ class MLIRReader(TemplateParser):
         """The form of the op whose name comes next."""
         try:
             super().__init__(ctx, "", name)
-            self._parser_state = ParserState(_Lexer(Input(text, name)))
+            self._parser_state = ParserState(_Lexer(Input(text.removeprefix(BYTE_ORDER_MARK), name)))
         except ParseError as error:
             raise _located(error) from None
 

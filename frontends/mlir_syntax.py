@@ -1,9 +1,18 @@
-"""MLIR's custom syntax for the everyday ops that xDSL reads only in the generic form."""
+"""MLIR's custom syntax for the everyday ops that xDSL misreads, or reads only in the generic form."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from xdsl.dialects.builtin import IndexType, IntegerAttr, MemRefType, StringAttr, TensorType, UnitAttr, i64
+from xdsl.dialects.builtin import (
+    IndexType,
+    IntegerAttr,
+    MemRefType,
+    StringAttr,
+    TensorType,
+    UnitAttr,
+    i8,
+    i64,
+)
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser
@@ -126,7 +135,18 @@ def _parallel(parser: Parser, cls: type[IRDLOperation]) -> Operation:
     )
 
 
+def _llvm_global(parser: Parser, cls: type[IRDLOperation]) -> Operation:
+    """Where a string has no type, xDSL counts its characters and not its bytes."""
+    from xdsl.dialects.llvm import LLVMArrayType  # It is slow to import.
+
+    value = (op := cls.parse(parser)).properties.get("value")
+    if isinstance(value, StringAttr) and op.properties["global_type"] == LLVMArrayType(len(value.data), i8):
+        op.properties["global_type"] = LLVMArrayType(len(value.data.encode()), i8)
+    return op
+
+
 SYNTAX: dict[str, Syntax] = {
+    "llvm.mlir.global": _llvm_global,
     "memref.atomic_rmw": _atomic_update,
     "memref.cast": _unary,
     "memref.copy": _copy,

@@ -31,7 +31,7 @@ from ..semantics.proc_spelling import ARITHMETIC, COMPARISONS
 from ..semantics.sizes import sizes
 from .proc_syntax import Expression, Parser, Procedure, Source, Statement, Token
 from .proc_types import Inference, ProcedureType
-from .text import decode
+from .text import BYTE_ORDER_MARK, decode
 
 T = TypeVar("T", Block, SSAValue)
 
@@ -49,7 +49,7 @@ class ProcFrontend(Frontend):
 @collection_paused()
 def parse_proc(text: str, name: str = "input") -> ModuleOp:
     """A module of `hoopl` procedures. `name` is the file in locations."""
-    source = Source(text, name)
+    source = Source(text.removeprefix(BYTE_ORDER_MARK), name)
     procedures = Parser(source).program()
     types = Inference(source, procedures).types
     return ModuleOp(

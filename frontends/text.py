@@ -6,10 +6,13 @@ from xdsl.utils.lexer import Location
 
 from ..semantics import CompileError
 
+BYTE_ORDER_MARK = "\ufeff"
+"""Each parser drops it, since `Path.read_text` leaves it in."""
+
 
 def decode(data: bytes, name: str) -> str:
     try:
-        return TextIOWrapper(BytesIO(data), "utf-8-sig").read()
+        return TextIOWrapper(BytesIO(data), "utf-8").read()
     except UnicodeDecodeError as error:
         lines = error.object[: error.start].split(b"\n")
         raise CompileError(

@@ -17,6 +17,8 @@ Known: TypeAlias = tuple[Map, Map]
 
 
 class Constants(df.Forward[Known]):
+    """The constant that each variable holds, and each value is, where all paths agree."""
+
     lattice = df.Lattice[Known](join=lambda a, b: (a[0].common(b[0]), a[1].common(b[1])))
     values = df.Lattice[sem.Const | None](join=lambda a, b: a if a == b else None)
 

@@ -9,7 +9,7 @@ from ..dataflow import Editor
 from ..dataflow.blocks import retarget, senders_to, terminator
 from ..semantics import raw
 from ..semantics.registry import MODELS
-from .copying import Temporaries, copy_block, cost_of_copy
+from .cloning import Temporaries, copy_block, cost_of_copy
 from .loops import Loops
 from .surroundings import Surroundings
 from .tidy_blocks import tidy_blocks

@@ -29,6 +29,8 @@ MAX_MODULE_ROUNDS = 3
 
 @dataclass(frozen=True)
 class Optimize(OptimizationPass):
+    """The whole optimizer: `Optimize().apply(context, module)`."""
+
     name = "hoopl-optimize"
 
     inline: bool = True

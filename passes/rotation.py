@@ -9,7 +9,7 @@ from .. import semantics as sem
 from ..dataflow import Editor
 from ..dataflow.blocks import detour, retarget, set_ways, terminator, ways
 from ..semantics import raw
-from .copying import Temporaries, copy_block, cost_of_copy
+from .cloning import Temporaries, copy_block, cost_of_copy
 from .loops import Loop, Loops
 from .surroundings import Surroundings
 

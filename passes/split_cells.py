@@ -11,7 +11,7 @@ from ..dataflow import Editor
 from ..dataflow.flow_graph import FlowGraph
 from ..semantics import raw
 from .aliasing import Aliasing, Location, Origin
-from .copying import Temporaries
+from .cloning import Temporaries
 from .surroundings import Surroundings, function_pass
 
 MAX_PLACES = 64

@@ -10,7 +10,7 @@ from ..dataflow import Editor
 from ..dataflow.blocks import retarget, senders_to, terminator, ways
 from ..semantics import raw
 from ..semantics.registry import MODELS
-from .copying import Temporaries, copy_block, cost_of_copy
+from .cloning import Temporaries, copy_block, cost_of_copy
 from .evaluation import Path
 from .loops import Loops
 from .surroundings import Surroundings

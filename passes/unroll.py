@@ -13,7 +13,7 @@ from .. import semantics as sem
 from ..dataflow import Editor
 from ..dataflow.blocks import block_like, erase_blocks, retarget, ways
 from ..semantics import raw
-from .copying import Temporaries, cost_of_copy
+from .cloning import Temporaries, cost_of_copy
 from .dead_loops import loops_to_remove
 from .evaluation import Passed, Path
 from .loops import Loop, Loops

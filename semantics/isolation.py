@@ -21,15 +21,26 @@ def isolating_llvm() -> AbstractContextManager[object]:
     return holding(_is_isolating, True)
 
 
+def fork() -> int:
+    """The child dies of Ctrl-C. That is held back meanwhile, or Python's hooks would swallow it."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        if (child := os.fork()) == 0:
+            for number in (signal.SIGINT, signal.SIGPIPE):
+                signal.signal(number, signal.SIG_DFL)
+        return child
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
 def in_llvm(work: Callable[[], T]) -> T:
     """What `work` gives or raises. It must change nothing else."""
     if not _is_isolating.get():
         return work()
     with TemporaryFile() as results, TemporaryFile() as messages:
-        if (child := os.fork()) == 0:
+        if (child := fork()) == 0:
             try:
                 os.dup2(messages.fileno(), 2)
-                signal.signal(signal.SIGINT, signal.SIG_DFL)
                 results.write(pickle.dumps(_outcome(work)))
                 results.flush()
                 os._exit(0)  # pyright: ignore[reportPrivateUsage]

@@ -12,6 +12,7 @@ from xdsl.dialects.builtin import (
     DenseIntOrFPElementsAttr,
     Float16Type,
     IntAttr,
+    StringAttr,
 )
 from xdsl.ir import Attribute, SSAValue
 
@@ -77,6 +78,7 @@ def constant_at(value: Attribute, of: Attribute, offset: int, wanted: Attribute)
         index, rest = divmod(offset, _size(of.type))
         return constant_at(value.data[index], of.type, rest, wanted)
     data = value.data if isinstance(value, DenseIntOrFPElementsAttr) else value
+    data = BytesAttr(data.data.encode()) if isinstance(data, StringAttr) else data
     if isinstance(data, BytesAttr) and len(data.data) == extent.size and int_width(wanted) >= 8:
         return fit(int.from_bytes(data.data[offset : offset + part.size], "little"), wanted)
     return from_attribute(value, of) if of == wanted else None

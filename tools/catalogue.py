@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import MISSING, fields
 from difflib import get_close_matches
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
@@ -86,7 +87,9 @@ def parse_specs(text: str) -> list[ArgSpec]:
     try:
         return list(parse_pipeline(text))
     except ArgSpecParseError as error:
-        raise CompileError(f"cannot parse '{text}': {str(error).splitlines()[-1].strip()}") from None
+        *_, caret, cause = str(error).splitlines()
+        place = f"at character {caret.find('^') + 1}"
+        raise CompileError(f"cannot parse '{text}' {place}: {cause.strip()}") from None
 
 
 def parse_spec(text: str) -> ArgSpec:
@@ -100,7 +103,18 @@ def instantiate(what: str, table: Mapping[str, Callable[[], type[T]]], spec: Arg
     if spec.name not in table:
         hint = "".join(f"; did you mean '{name}'?" for name in get_close_matches(spec.name, table, n=1))
         raise CompileError(f"there is no {what} '{spec.name}'{hint}")
+    kind = table[spec.name]()
     try:
-        return table[spec.name]().from_spec(spec)
+        return kind.from_spec(spec)
     except ValueError as error:
-        raise CompileError(f"bad options for '{spec.name}': {error}") from None
+        usage = " ".join(options_of(kind))
+        hint = f"; it takes {{{usage}}}" if usage else "; it takes none"
+        raise CompileError(f"bad options for '{spec.name}': {error}{hint}") from None
+
+
+def options_of(kind: type[Any]) -> list[str]:
+    """Each with its default, as a pipeline spells them."""
+    return [
+        each.name + ("" if each.default in (MISSING, None) else f"={str(each.default).lower()}")
+        for each in fields(kind)
+    ]

@@ -1,11 +1,13 @@
 """The stages of `opt-tool`: read a program, run the pipeline on it, and write it."""
 
 import gc
+import os
+import re
 import sys
 import time
 from argparse import Namespace
 from collections.abc import Generator, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,7 @@ from .catalogue import Catalogue, instantiate, parse_spec, parse_specs
 from .pipeline import check_pipeline
 
 SEPARATOR = b"// -----"
+_MLIR_START = re.compile(r'\s*(//|[%"#!]|module\b|\w+\.)')
 MAX_BYTES = 128 << 20
 """As IR, a program takes about forty times the room of its text."""
 
@@ -70,12 +73,30 @@ class Driver:
             self.target = instantiate("target", known.targets, spec)
         elif target.parameters:
             raise CompileError(f"bad options for '{target.name}': it takes none")
+        self._keep_source()
         self.reader: MLIRReader | None = None
         self.rules: list[Any] = []
         for path in options.rules:
             from .rule_options import read_rules
 
             self.rules += read_rules(self.context, path)
+
+    def _keep_source(self) -> None:
+        """`-o` may update the input, but not turn it into another language."""
+        output, language = (
+            self.options.output_file,
+            {"ll": "llvm"}.get(self.frontend.name, self.frontend.name),
+        )
+        with suppress(OSError):
+            if (
+                output
+                and self.target_name != language
+                and os.path.isfile(output)
+                and os.path.samefile(output, self.name)
+            ):
+                raise CompileError(
+                    f"-o would replace the source with {self.target_name}: choose another file or -t"
+                )
 
     def parts(self) -> Iterator[bytes]:
         try:
@@ -94,12 +115,20 @@ class Driver:
 
     def read(self, data: bytes) -> ModuleOp:
         if self.frontend.name == "mlir":
-            self.reader = MLIRReader(self.context, decode(data, self.name), self.name)
-            module = self.reader.read(not self.options.no_implicit_module)
+            module = self._read_mlir(decode(data, self.name))
         else:
             module = self.frontend.parse(self.context, BytesIO(data), self.name)
         gc.freeze()  # The input is the bulk of the heap, and need never be scanned.
         return module
+
+    def _read_mlir(self, text: str) -> ModuleOp:
+        try:
+            self.reader = MLIRReader(self.context, text, self.name)
+            return self.reader.read(not self.options.no_implicit_module)
+        except CompileError as error:
+            if self.options.file != "-" or self.options.frontend or _MLIR_START.match(text):
+                raise
+            raise CompileError(f"{error} (without -f, standard input is read as MLIR)", error.at) from None
 
     def is_proc(self, module: ModuleOp) -> bool:
         return any(op.name == "hoopl.proc" for op in module.ops)

@@ -39,11 +39,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except Exception as raised:  # As from a user's analysis under a target, or their dialect.
-        from .tracebacks import users_traceback
+        from .failures import users_failure
 
-        if (text := users_traceback(raised)) is None:
+        is_suspect = driver is not None and bool(driver.options.load)
+        if (error := users_failure("loaded code", raised, is_suspect)) is None:
             raise
-        print(describe(CompileError(f"loaded code failed:\n{text}")), file=sys.stderr)
+        print(describe(error) if driver is None else driver.describe(error), file=sys.stderr)
         return 1
 
 

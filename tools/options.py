@@ -39,7 +39,14 @@ def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
     add(
         "file", nargs="?", default="-", help="a .mlir, .proc, .ll, .bc or .hs file; standard input by default"
     )
-    add("-p", "--passes", default="", metavar="PIPELINE", help="passes, as in 'a,b{option=1}'")
+    add(
+        "-p",
+        "--passes",
+        action="append",
+        default=[],
+        metavar="PIPELINE",
+        help="passes, as in 'a,b{option=1}'",
+    )
     add("-f", "--frontend", help="mlir, proc, ll, bc or hs; by default the file's extension")
     add("-t", "--target", help="mlir (the default), llvm, obj, proc, hs, dot, html, or one of xDSL's")
     add("-o", "--output-file", metavar="OUT", help="write here and not to standard output")
@@ -101,6 +108,7 @@ def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_args(
         [f"--args={next(remaining, '')}" if word == "--args" else word for word in remaining]
     )
+    options.passes = ",".join(filter(None, options.passes))
     options.bisect = options.bisect or options.bisect_command is not None
     if options.bisect and options.split_input_file:
         parser.error("--bisect takes one program, and so no --split-input-file")

@@ -10,12 +10,12 @@ from xdsl.passes import ModulePass
 from xdsl.utils.exceptions import DiagnosticException, VerifyException
 
 from ..dataflow import Diagnostic, checking_laws, limited_fuel, reporting_to, tracing
-from ..dataflow.errors import place_of_failure
 from ..semantics import CompileError
 from ..semantics.phases import phase_of, set_phase
 from .driver import Driver
+from .failures import users_failure
 from .pipeline import phases_of
-from .tracebacks import users_report, users_traceback
+from .tracebacks import users_traceback
 
 
 def transform(driver: Driver, module: ModuleOp, reports: list[str]) -> str | None:
@@ -81,7 +81,7 @@ def apply_pass(driver: Driver, each: ModulePass, module: ModuleOp) -> None:
         except (BrokenPipeError, CompileError):
             raise
         except Exception as error:
-            if (failure := _failure(each, error)) is None:
+            if (failure := _failure(each, error, bool(options.load))) is None:
                 raise
             raise failure from None
     set_phase(module, phases_of(type(each)).gives or phase_of(module))
@@ -91,7 +91,7 @@ def apply_pass(driver: Driver, each: ModulePass, module: ModuleOp) -> None:
         raise CompileError(f"after {each.name}: {error}", error.at) from None
 
 
-def _failure(each: ModulePass, error: Exception) -> CompileError | None:
+def _failure(each: ModulePass, error: Exception, has_loaded: bool) -> CompileError | None:
     """What to tell the user. None for a diagnostic, which speaks for itself, and for a fault of ours."""
     text = users_traceback(error)
     if isinstance(error, DiagnosticException) and not (text and isinstance(error, VerifyException)):
@@ -99,8 +99,5 @@ def _failure(each: ModulePass, error: Exception) -> CompileError | None:
     if text is None and type(each).__module__.startswith("xdsl."):
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         return CompileError(f"xDSL's pass {each.name} failed: {cause}")
-    if text is None and each.name.startswith("hoopl-"):
-        return None
-    at = place_of_failure(error)
-    where = "" if at is None else f" at '{at.name}'"
-    return CompileError(f"the pass {each.name} failed{where}:\n{users_report(error)}", at)
+    is_suspect = has_loaded or not each.name.startswith("hoopl-")
+    return users_failure(f"the pass {each.name}", error, is_suspect)

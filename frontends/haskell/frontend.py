@@ -21,7 +21,7 @@ from ...semantics import CompileError
 from ...semantics.collection import collection_paused
 from ...semantics.hs_phases import PARSED, Parsed, Program
 from ...semantics.phases import set_phase
-from ..text import decode
+from ..text import BYTE_ORDER_MARK, decode
 from .expressions import Builder
 from .lexer import Lexer, outside
 
@@ -50,8 +50,8 @@ def _parser() -> Any:
 
 @collection_paused()
 def parse_haskell(text: str, name: str = "input") -> Program[Parsed]:
-    """A program in the phase `parsed`. `name` is the file in locations."""
-    lexer = Lexer(text, name)
+    """A program in the phase `parsed`, whose `module` passes take. `name` is the file in locations."""
+    lexer = Lexer(text.removeprefix(BYTE_ORDER_MARK), name)
     try:
         nodes = _parser().parse(lexer).children
         builder = Builder(name, {str(node.children[0]) for node in nodes if node.data == "equation"})

@@ -16,7 +16,7 @@ from xdsl.utils.lexer import Location
 from ...semantics import CompileError
 from ...semantics.collection import collection_paused
 from ...semantics.isolation import in_llvm
-from ..text import decode
+from ..text import BYTE_ORDER_MARK, decode
 from .module import ModuleReader
 
 # Otherwise LLVM verifies a module with debug information as it parses, and aborts if that is not valid.
@@ -42,6 +42,7 @@ class BCFrontend(Frontend):
 @collection_paused()
 def parse_llvm(source: str | bytes, name: str = "input") -> ModuleOp:
     """Import LLVM's text, or its bitcode."""
+    source = source.removeprefix(BYTE_ORDER_MARK) if isinstance(source, str) else source
     if isinstance(source, str) and (at := source.find("\0")) >= 0:  # LLVM would stop there in silence.
         lines = source[:at].split("\n")
         raise CompileError("the text holds a NUL", Location(name, len(lines), len(lines[-1]) + 1))

@@ -59,6 +59,11 @@ class Case(NamedTuple):
     """The optimized program is printed and read again."""
     text: str
 
+    @property
+    def level(self):
+        """LLVM's, for the optimized run, and the same for a batch. Poison shows only when LLVM optimizes."""
+        return 2 * (self.name // BATCH % 3 == 1)
+
     def read(self):
         return parse(self.text)
 
@@ -120,10 +125,11 @@ def peer_results(cases):
 
 def fault(cases):
     """What goes wrong with these, or None. Its first line is the kind."""
-    level = 2 * (cases[0].name // BATCH % 3 == 1)  # Poison shows only when LLVM makes use of it.
     try:
         plain = our_results(cases, Case.read)
-        if (optimized := our_results(cases, Case.optimized, level)) != plain:
+        if len(plain) != len(cases) or "status" in plain[-1]:
+            return f"the unoptimized run fails\n{plain[-1]}"
+        if (optimized := our_results(cases, Case.optimized, cases[0].level)) != plain:
             return f"the passes change the result\nfrom {plain}\nto {optimized}"
     except Exception as error:
         return f"{type(error).__name__}\n{format_exc()}"
@@ -144,6 +150,7 @@ def report(seed, shrinks):
     if shrinks:
         case = make_case(Choices(recorded=shrink(choices.made, still_fails)), seed)
     options = f"-p {','.join(case.pipeline)}" + f" --fuel {case.fuel}" * (case.fuel is not None)
+    options += ", printed and read back," * case.is_printed + f" at --jit-opt {case.level}"
     return f"seed {seed}, with {options}: {fault([case])}\n{case.text if shrinks else ''}"
 
 

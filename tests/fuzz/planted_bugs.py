@@ -11,10 +11,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT, SEEDS = Path(__file__).parents[2], 3000
+FUZZER = Path(__file__).with_name("differential.py")
 FOLDERS = ("backends", "dataflow", "dialects", "frontends", "passes", "semantics", "tools")
 BUGS = [
     ("dataflow/forward.py", "fact = self.join(old, fact)", "fact = old"),
-    ("dataflow/guess.py", "if guess[4] != block.visits or guess[:3] != seen:", "if False:"),
+    (
+        "dataflow/guess.py",
+        "if made_in != block.visits or (constant, replacement, fact) != seen:",
+        "if False:",
+    ),
     ("dataflow/backward.py", "else self.join(joined, fact)", "else joined"),
     ("passes/const_prop.py", '("eq" if edge.value else "ne")', '("ne" if edge.value else "eq")'),
     ("passes/cse.py", "and model.operation in COMMUTATIVE:", "and model.operation in (*COMMUTATIVE, 'sub'):"),
@@ -36,16 +41,25 @@ def first_failure(path, right, wrong):
         for name in FOLDERS:
             shutil.copytree(ROOT / name, Path(folder, "xdsl_hoopl", name))
         Path(folder, "xdsl_hoopl", path).write_text((ROOT / path).read_text().replace(right, wrong))
-        command = [sys.executable, ROOT / "tests/fuzz/differential.py", "0", str(SEEDS), "--no-shrinking"]
+        command = [sys.executable, FUZZER, "0", str(SEEDS), "--no-shrinking"]
         done = subprocess.run(
             command, env={**os.environ, "PYTHONPATH": folder}, capture_output=True, text=True
         )
     return next((line for line in done.stdout.splitlines() if line.startswith("seed ")), None)
 
 
+def is_sound_without_bug(failure):
+    seed = int(failure.split()[1].rstrip(","))
+    command = [sys.executable, FUZZER, str(seed), str(seed + 1), "--no-shrinking"]
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
 if __name__ == "__main__":
     missed = 0
     for bug in (each for each in BUGS if each[0] in sys.argv[1:] or not sys.argv[1:]):
-        missed += (found := first_failure(*bug)) is None
+        found = first_failure(*bug)
+        if found is not None and not is_sound_without_bug(found):
+            sys.exit(f"this fails with no bug planted: {found}")
+        missed += found is None
         print(f"{bug[0]}: {found or f'missed in {SEEDS} programs'}", flush=True)
     sys.exit(missed > 0)

@@ -109,7 +109,7 @@ def test_the_readme(tmp_path):
     assert shell(command, ROOT).stdout == f"{output}\n"
     (tmp_path / "doubling.py").write_text(re.search(r"(?s)```python\n(.*?)```", text)[1])
     command, output = re.search(r"(?s)```console\n\$ (.*?)\n(.*?)```", text).groups()
-    assert shell(command, tmp_path).stdout == output
+    assert shell(command.replace("uv run ", ""), tmp_path).stdout == output
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,15 @@ import subprocess
 import pytest
 from helpers import ROOT, TOOLS, opt_tool
 
+from xdsl_hoopl import dataflow as df
+from xdsl_hoopl.backends.jit import Program
+from xdsl_hoopl.frontends.haskell.frontend import parse_haskell
+from xdsl_hoopl.frontends.llvm.frontend import parse_llvm
+from xdsl_hoopl.frontends.mlir import parse_mlir
+from xdsl_hoopl.frontends.proc import parse_proc
+from xdsl_hoopl.passes.const_prop import Constants
+from xdsl_hoopl.semantics import Compute
+
 PROGRAMS = {
     "mlir": '// größe\nfunc.func @"größe"() -> i64 {\n  %x = arith.constant 42 : i64\n'
     "  func.return %x : i64\n}\n"
@@ -178,3 +187,90 @@ def test_any_labels_are_printed_so_that_they_read_back(labels):
 )
 def test_a_bad_label_is_named_at_its_place(text, error):
     assert opt_tool(text=text).stderr.startswith(error)
+
+
+NOT_ASCII = {
+    "proc": "größe() { Ö: ä = 41  ret (ä + 1) }",
+    "hs": "größe ä = ä + 1\nmain = print (größe 41)",
+    "ll": '@"ä" = constant [2 x i8] c"\\C3\\A4" define i64 @main() { ret i64 42 }',
+    "mlir": """llvm.mlir.global internal constant @"ä"("größe\\00")
+        func.func @main() -> i64 { %t = arith.constant true  cf.assert %t, "größe"
+          %r = arith.constant 42 : i64  return %r : i64 }""",
+}
+
+
+@pytest.mark.parametrize("language", NOT_ASCII)
+def test_names_that_are_not_ascii_are_read_back(language):
+    printed = opt_tool("-f", language, text=NOT_ASCII[language]).stdout
+    assert "\\C3" in printed and opt_tool("--run", text=printed).stdout == "42\n"
+
+
+@pytest.mark.parametrize(
+    ("language", "parse"),
+    [("proc", parse_proc), ("hs", parse_haskell), ("ll", parse_llvm), ("mlir", parse_mlir)],
+)
+def test_python_may_leave_the_byte_order_mark_in(language, parse):
+    plain, marked = (parse(mark + PROGRAMS[language]) for mark in ("", "\ufeff"))
+    assert str(getattr(marked, "module", marked)) == str(getattr(plain, "module", plain))
+
+
+@pytest.mark.parametrize("use", [("-p", "hoopl-print-facts{analysis=bad}"), ("-t", "dot{analysis=bad}")])
+def test_a_users_fault_with_no_frame_of_theirs_is_short(use, tmp_path):
+    (tmp_path / "mine.py").write_text("""from xdsl_hoopl.dataflow import Backward, union_sets
+class Bad(Backward):
+    lattice = union_sets()
+    def transfer(self, op): ...
+""")
+    done = opt_tool("-f", "proc", "--load", tmp_path / "mine.py", *use, text="f(x) {\nL: ret (x * x) }")
+    assert done.stderr.startswith("<stdin>:2:") and "in Bad" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("options", ["", "--run"])
+def test_a_full_disk_is_an_error(options):
+    command = f"{TOOLS}/opt-tool -f proc {options} > /dev/full"
+    done = subprocess.run(command, shell=True, input=PROGRAMS["proc"], text=True, capture_output=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "cannot write" in done.stderr
+
+
+def test_output_to_an_open_file_leaves_it_open(tmp_path):
+    command = f"(echo before; {TOOLS}/opt-tool -f proc -t proc -o /dev/stdout; echo after) > log"
+    subprocess.run(command, shell=True, input="f() { L: ret () }", text=True, cwd=tmp_path)
+    assert (tmp_path / "log").read_text().split() == ["before", "f()", "{", "L:", "ret", "()", "}", "after"]
+
+
+def test_the_source_is_replaced_only_in_its_own_language(tmp_path):
+    (path := tmp_path / "f.proc").write_text(text := "f() { L: ret (1 + 1) }")
+    assert "would replace the source" in opt_tool(path, "-o", path).stderr and path.read_text() == text
+    opt_tool(path, "-p", "hoopl-const-prop", "-p", "hoopl-dead-code", "-t", "proc", "-o", path)
+    assert "ret (2)" in path.read_text()
+    assert "cannot write" in opt_tool(path, "-o", f"{tmp_path}/new/").stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ((), "standard input is read as MLIR"),
+        (("-p", "hoopl-optimize{inline=no}"), "it takes {inline=true}"),
+        (("-p", "cse, dce"), "at character 5"),
+    ],
+)
+def test_an_error_names_its_cause(options, cause):
+    assert cause in opt_tool(*options, text=PROGRAMS["proc"]).stderr
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda f: df.analyze(Constants, f), "not the class"),
+        (lambda f: df.pair(Constants(), Constants), "not an instance"),
+        (lambda f: df.Graph.middle([f]), "not a list"),
+        (lambda f: Program(f.parent_op(), "f"), "a list of names"),
+        (
+            lambda f: df.analyze(Constants(), f, df.rewrite(Compute)(lambda ir, op, _: ir.constant(op))),
+            "a value",
+        ),
+    ],
+)
+def test_a_mistake_in_python_names_its_cause(mistake, cause):
+    with pytest.raises(TypeError, match=cause):
+        mistake(parse_proc("f(x) { L: ret (x * x) }").body.block.first_op)
