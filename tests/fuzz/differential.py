@@ -89,7 +89,7 @@ def our_results(cases, read, level=0):
     with TemporaryFile("w+") as output:
 
         def run():
-            signal.alarm(5)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 5)  # In CPU time, so that a busy machine is no failure.
             for case in cases:
                 print(*(compiled.call(f"f{case.name}", *each)[0] for each in INPUTS), file=output, flush=True)
             return 0
