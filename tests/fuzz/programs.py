@@ -48,7 +48,8 @@ class Function(Control):
         inner = self.emit(f"func.call {name}({less}, {result}) : (i64, i64) -> i64")
         if not self.choose.chance(50):
             return inner
-        return self.emit(f"arith.{self.choose.one_of(*BINARY)} {inner}, {result} : i64")
+        operation = self.choose.one_of(*["addi", "muli"] * 3, *BINARY)
+        return self.emit(f"arith.{operation} {inner}, {result} : i64")
 
     def text(self, name, is_helper):
         mark = self.choose.one_of(*MARKS) * is_helper
@@ -57,9 +58,12 @@ class Function(Control):
         self.lines += ["%prime = arith.constant 1000003 : i64", "memref.store %q, %sum[] : memref<i64>"]
         self.make_memory()
         self.body()
+        if self.callees:  # Or many a helper would never run.
+            self.call()
+            self.observe(*self.pool[-1])
         is_checked = self.choose.chance(90)  # Otherwise most of the function is dead.
         result = self.emit("memref.load %sum[] : memref<i64>") if is_checked else self.value("i64")
-        if is_helper and self.choose.chance(40):
+        if is_helper and self.choose.chance(50):
             result = self.recurse(name, result)
         return "\n".join([*self.lines, f"func.return {result} : i64", "}", ""])
 
