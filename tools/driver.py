@@ -32,7 +32,7 @@ from .catalogue import Catalogue, instantiate, parse_spec, parse_specs
 from .pipeline import check_pipeline
 
 SEPARATOR = b"// -----"
-_MLIR_START = re.compile(r'\s*(//|[%"#!]|module\b|\w+\.)')
+_MLIR_START = re.compile(r'\ufeff?\s*(//|[%"#!]|module\b|\w+\.)')
 MAX_BYTES = 128 << 20
 """As IR, a program takes about forty times the room of its text."""
 

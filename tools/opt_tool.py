@@ -87,5 +87,6 @@ def _process(driver: Driver) -> int:
             result = f"{driver.describe(error)}\n".encode()
         if reports or result:
             outputs.append("".join(reports).encode() + result)
-    write_output((SEPARATOR + b"\n").join(outputs), options.output_file)
+    if outputs or not options.run:
+        write_output((SEPARATOR + b"\n").join(outputs), options.output_file)
     return status

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
 from ..semantics import CompileError
@@ -14,7 +13,7 @@ _DESCRIPTORS = {None: 1, "-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
 def write_output(data: bytes, name: str | None) -> None:
     try:
         if (descriptor := _descriptor(name)) is not None:  # Others share it, so its file must stay.
-            sys.stdout.flush()
+            print(end="", flush=True)  # What a pass has printed comes first.
             with open(descriptor, "wb", closefd=False) as stream:
                 stream.write(data)
         elif name and (os.path.isfile(name) or not (os.path.exists(name) or name.endswith("/"))):

@@ -225,9 +225,9 @@ class Bad(Backward):
     assert done.stderr.startswith("<stdin>:2:") and "in Bad" in done.stderr and "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize("options", ["", "--run"])
-def test_a_full_disk_is_an_error(options):
-    command = f"{TOOLS}/opt-tool -f proc {options} > /dev/full"
+@pytest.mark.parametrize("options", ["> /dev/full", "--run > /dev/full", ">&-"])
+def test_a_failed_write_is_an_error(options):
+    command = f"{TOOLS}/opt-tool -f proc {options}"
     done = subprocess.run(command, shell=True, input=PROGRAMS["proc"], text=True, capture_output=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "cannot write" in done.stderr
 
