@@ -5,9 +5,10 @@ import runpy
 from itertools import product
 
 import pytest
-from helpers import CONTEXT, OPTIMIZATIONS, ROOT, call, first_function, op_names, opt_tool, optimize, parse
+from helpers import OPTIMIZATIONS, ROOT, call, first_function, op_names, opt_tool, optimize, parse
 
 from xdsl_hoopl.dataflow import limited_fuel, tracing
+from xdsl_hoopl.frontends.mlir import full_context
 from xdsl_hoopl.passes import optimize as optimizer
 from xdsl_hoopl.passes.counted_loops import is_counted
 from xdsl_hoopl.passes.cse import CSE
@@ -163,7 +164,7 @@ def test_functions_that_are_named_keep_their_signatures():
 
 def test_an_edge_that_cannot_take_arguments_gets_a_block():
     dialect = runpy.run_path(str(ROOT / "examples" / "own_dialect.py"))["Calc"]
-    context = CONTEXT.clone()
+    context = full_context()  # The shared one may have met these ops as unregistered.
     context.load_dialect(dialect)
     text = """func.func @f(%x: i64) -> i64 {
         %v = memref.alloca() : memref<i64>
