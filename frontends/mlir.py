@@ -45,7 +45,7 @@ def full_context(allow_unregistered: bool = False) -> Context:
 
 class _Lexer(MLIRLexer):
     # xDSL's own takes exponential time on a string that is not closed.
-    _unescaped_characters_regex = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
+    _unescaped_characters_regex = re.compile(r'"(?>[^"\\\n\v\f]+|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
 
     def _lex_string_literal(self, start_pos: int) -> MLIRToken:
         # xDSL takes `"\C3\A4"` for mere bytes, though that is how it and MLIR both print "ä".

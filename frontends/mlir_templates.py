@@ -23,7 +23,7 @@ from ..semantics.forms import spelling
 
 _ID = r"([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)"
 _NAME = re.compile(f"([%^]){_ID}")
-_SPACE = r"(?:\s+|//[^\n]*)*+"
+_SPACE = r"(?>\s+|//[^\n]*)*+"
 # What comes next decides where an op ends, as after `func.return`. To a parser, words with a dot are alike.
 _LINE = re.compile(rf"([^\n]{{1,400}}+)(?=\n){_SPACE}(?=(?:[\w$]++(?=\.))?(\w+|.?))", re.ASCII)
 _LABEL = re.compile(rf"\^{_ID}(\([^\n]*\))?:{_SPACE}", re.ASCII)

@@ -17,7 +17,7 @@ from ..semantics.proc_spelling import KEYWORDS, NAME
 T = TypeVar("T")
 
 PRECEDENCE = {"*": 3, "/": 3, "+": 2, "-": 2, "=": 1, "/=": 1, "<": 1, "<=": 1, ">": 1, ">=": 1}
-_TOKEN = re.compile(rf"(?:\s|--.*)*+(?:(?P<name>{NAME})|(?P<number>\d\w*)|(\{{-|/=|<=|>=|\S|\Z))")
+_TOKEN = re.compile(rf"(?>\s|--.*)*+(?:(?P<name>{NAME})|(?P<number>\d\w*)|(\{{-|/=|<=|>=|\S|\Z))")
 _COMMENT_MARK = re.compile(r"\{-|-\}")
 
 

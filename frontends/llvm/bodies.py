@@ -18,7 +18,7 @@ from .templates import Operand, Phi, Template
 _NAME = r'(?:[-\w$.]+|"[^"]*")'
 _LOCAL = re.compile(rf'%{_NAME}|"[^"]*"')
 _LABEL = re.compile(_NAME)
-_INSTRUCTION = re.compile(rf'  (?:(%{_NAME}) = )?((?:[^,"]+|,(?! !)|"[^"]*")*+)(?:, !dbg !(\d+))?')
+_INSTRUCTION = re.compile(rf'  (?:(%{_NAME}) = )?((?>[^,"]+|,(?! !)|"[^"]*")*+)(?:, !dbg !(\d+))?')
 _VARIABLE = re.compile(rf"    #dbg_declare\(ptr (%{_NAME}), !(\d+)")
 _UNFIT = re.compile(r"[^\w$.-]", re.ASCII)
 
