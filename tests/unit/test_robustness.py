@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 
 import pytest
 from helpers import ROOT, TOOLS, opt_tool
@@ -72,6 +73,7 @@ def test_endless_input_is_refused():
     assert "limit of 128 MiB" in opt_tool("/dev/zero", "-f", "mlir", preexec_fn=with_two_gigabytes).stderr
 
 
+@pytest.mark.skipif((3, 12) <= sys.version_info < (3, 12, 3), reason="a fixed limit on recursion")
 def test_the_nesting_that_is_promised_works():
     regions = "func.func @main(%c: i1) {\n" + "scf.if %c {\n" * 500 + "}\n" * 500 + "func.return }"
     assert opt_tool("--run", "--args", "1", text=regions).returncode == 0
