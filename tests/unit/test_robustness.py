@@ -73,14 +73,12 @@ def test_endless_input_is_refused():
     assert "limit of 128 MiB" in opt_tool("/dev/zero", "-f", "mlir", preexec_fn=with_two_gigabytes).stderr
 
 
-@pytest.mark.skipif((3, 12) <= sys.version_info < (3, 12, 3), reason="a fixed limit on recursion")
 def test_the_nesting_that_is_promised_works():
     regions = "func.func @main(%c: i1) {\n" + "scf.if %c {\n" * 500 + "}\n" * 500 + "func.return }"
     assert opt_tool("--run", "--args", "1", text=regions).returncode == 0
-    assert (
-        opt_tool("-f", "hs", "--run", text="main = print " + "(1 + " * 500 + "0" + ")" * 500).stdout
-        == "500\n"
-    )
+    depth = 300 if (3, 12) <= sys.version_info < (3, 12, 3) else 500  # As docs/limits.md says.
+    nested_sum = "main = print " + "(1 + " * depth + "0" + ")" * depth
+    assert opt_tool("-f", "hs", "--run", text=nested_sum).stdout == f"{depth}\n"
 
 
 def test_a_failing_pass_shows_its_own_traceback(tmp_path):
